@@ -1,0 +1,67 @@
+#include "tuner/core/device.h"
+
+#include <algorithm>
+#include <iterator>
+#include <tuple>
+
+namespace gemmtune {
+namespace {
+
+auto strength(const Device& device) {
+  return std::tuple(device.type != DeviceType::host, device.type != DeviceType::cpu,
+                    device.compute_units * std::max<std::int64_t>(device.clock_mhz, 1));
+}
+
+std::string describe_bytes(double bytes) { return fmt::format("{:.1f} GiB", bytes / (1U << 30U)); }
+
+}  // namespace
+
+std::string device_id(const Device& device) {
+  return fingerprint(join({device.host, device.platform, device.name, device.instance}, "\n"));
+}
+
+bool runs_on_host_cores(const Device& device) {
+  return device.type == DeviceType::cpu || device.type == DeviceType::host;
+}
+
+bool matches(const Device& device, const std::string& selector) {
+  const std::string wanted = lower_case(selector);
+  if (wanted == "all" || wanted == device_id(device)) return true;
+  if (const auto index = to_integer(wanted); index && *index < 32) return *index >= 0 && *index == device.index;
+  const auto& types = Names<DeviceType>::kNames;
+  if (std::find(types.begin(), types.end(), wanted) != types.end()) return wanted == name_of(device.type);
+  return lower_case(device.name).find(wanted) != std::string::npos;
+}
+
+std::vector<Device> select_devices(const std::vector<Device>& devices, const std::string& selector) {
+  std::vector<Device> chosen;
+  if (selector.empty() && !devices.empty()) return {*std::ranges::max_element(devices, {}, strength)};
+  std::ranges::copy_if(devices, std::back_inserter(chosen), [&](const Device& one) { return matches(one, selector); });
+  if (chosen.empty()) {
+    std::vector<std::string> names;
+    std::ranges::transform(devices, std::back_inserter(names), &Device::name);
+    throw EnvironmentError("no device matches '{}'; this machine has: {}. `gemmtune doctor` looks for missing ones",
+                           selector, join(names, ", "));
+  }
+  return chosen;
+}
+
+std::string why_too_large(const Problem& problem, const Device& device) {
+  const auto bytes = matrix_bytes(problem);
+  const double total = bytes[0] + bytes[1] + bytes[2];
+  const double largest = std::ranges::max(bytes);
+  // The rest is for scratch buffers, the reference and the driver.
+  const double usable = 0.8 * static_cast<double>(device.global_memory);
+  if (total > usable) {
+    return fmt::format("too large: A, B and C need {} of memory, and {} can spare {}", describe_bytes(total),
+                       device.name, describe_bytes(usable));
+  }
+  if (largest >= static_cast<double>(device.max_allocation)) {
+    return fmt::format("too large: one matrix needs {} of memory, and {} allocates at most {} at once",
+                       describe_bytes(largest), device.name,
+                       describe_bytes(static_cast<double>(device.max_allocation)));
+  }
+  return {};
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tuner/core/errors.h"
+#include "tuner/core/text.h"
+
+namespace gemmtune {
+
+/// Specialise with `kWhat`, the enum's name in messages, and `kNames`, its enumerators' names in order.
+template <typename Enum>
+struct Names;
+
+template <typename Enum>
+std::string name_of(Enum value) {
+  return Names<Enum>::kNames.at(static_cast<std::size_t>(value));
+}
+
+template <typename Enum>
+Enum parse_name(std::string_view text) {
+  const auto& names = Names<Enum>::kNames;
+  const auto found = std::find(names.begin(), names.end(), text);
+  if (found == names.end()) {
+    throw InputError("unknown {} '{}'; {}", Names<Enum>::kWhat, text, suggestion(text, {names.begin(), names.end()}));
+  }
+  return static_cast<Enum>(found - names.begin());
+}
+
+}  // namespace gemmtune

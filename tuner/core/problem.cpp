@@ -1,0 +1,90 @@
+#include "tuner/core/problem.h"
+
+#include <cmath>
+#include <utility>
+
+namespace gemmtune {
+namespace {
+
+Storage storage(std::int64_t rows, std::int64_t columns, std::int64_t ld, bool transposed, Layout layout) {
+  return transposed == (layout == Layout::col) ? Storage{rows, columns, ld} : Storage{columns, rows, ld};
+}
+
+}  // namespace
+
+std::int64_t element_bytes(Precision precision) {
+  return precision == Precision::fp16 || precision == Precision::bf16 ? 2 : real_bytes(precision);
+}
+
+std::int64_t real_bytes(Precision precision) { return precision == Precision::fp64 ? 8 : 4; }
+
+Storage storage_of_a(const Problem& p) { return storage(p.m, p.k, p.lda, p.trans_a, p.layout); }
+Storage storage_of_b(const Problem& p) { return storage(p.k, p.n, p.ldb, p.trans_b, p.layout); }
+Storage storage_of_c(const Problem& p) { return storage(p.m, p.n, p.ldc, false, p.layout); }
+
+Problem with_tight_defaults(Problem problem) {
+  if (problem.lda == 0) problem.lda = storage_of_a(problem).length;
+  if (problem.ldb == 0) problem.ldb = storage_of_b(problem).length;
+  if (problem.ldc == 0) problem.ldc = storage_of_c(problem).length;
+  return problem;
+}
+
+Problem as_row_major(const Problem& problem) {
+  Problem result = problem;
+  if (problem.layout == Layout::col) {
+    result.layout = Layout::row;
+    std::swap(result.m, result.n);
+    std::swap(result.trans_a, result.trans_b);
+    std::swap(result.lda, result.ldb);
+  }
+  return result;
+}
+
+double flops(const Problem& p) { return 2.0 * static_cast<double>(p.m * p.n) * static_cast<double>(p.k * p.batch); }
+
+std::array<double, 3> matrix_bytes(const Problem& problem) {
+  const auto bytes = [&](Storage matrix) {
+    return static_cast<double>(matrix.stride()) * static_cast<double>(problem.batch * element_bytes(problem.precision));
+  };
+  return {bytes(storage_of_a(problem)), bytes(storage_of_b(problem)), bytes(storage_of_c(problem))};
+}
+
+std::string problem_id(const Problem& p) {
+  return fingerprint(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {}", p.m, p.n, p.k, p.batch,
+                                 name_of(p.precision), name_of(p.layout), p.trans_a, p.trans_b, p.lda, p.ldb, p.ldc,
+                                 p.alpha, p.beta, name_of(p.cache)));
+}
+
+std::string describe(const Problem& p) {
+  std::string text = fmt::format("{}x{}x{} {}", p.m, p.n, p.k, name_of(p.precision));
+  if (p.trans_a || p.trans_b) text += fmt::format(" {}{}", p.trans_a ? 'T' : 'N', p.trans_b ? 'T' : 'N');
+  if (p.layout == Layout::col) text += " col";
+  if (p.batch != 1) text += fmt::format(" batch={}", p.batch);
+  if (p.lda != storage_of_a(p).length) text += fmt::format(" lda={}", p.lda);
+  if (p.ldb != storage_of_b(p).length) text += fmt::format(" ldb={}", p.ldb);
+  if (p.ldc != storage_of_c(p).length) text += fmt::format(" ldc={}", p.ldc);
+  if (p.alpha != 1) text += fmt::format(" alpha={}", p.alpha);
+  if (p.beta != 0) text += fmt::format(" beta={}", p.beta);
+  if (p.cache == Cache::cold) text += " cold";
+  return text;
+}
+
+double distance(const Problem& first, const Problem& second) {
+  const Problem a = as_row_major(first);
+  const Problem b = as_row_major(second);
+  // Once a size fills the device, more of it changes little.
+  const auto apart = [](std::int64_t x, std::int64_t y) {
+    const auto felt = [](std::int64_t size) {
+      const double doublings = std::log2(static_cast<double>(size));
+      return doublings < 11 ? doublings : 11 + (doublings - 11) / 3;
+    };
+    return std::abs(felt(x) - felt(y));
+  };
+  const auto unlike = [](auto x, auto y) { return x == y ? 0.0 : 1.0; };
+  const auto aligned = [](const Problem& p) { return (p.lda | p.ldb) % 4 == 0; };
+  return apart(a.m, b.m) + apart(a.n, b.n) + apart(a.k, b.k) / 2 + apart(a.batch, b.batch) +
+         (unlike(a.trans_a, b.trans_a) + unlike(a.trans_b, b.trans_b) + unlike(aligned(a), aligned(b))) / 2 +
+         unlike(a.precision, b.precision) / 2 + 6 * unlike(element_bytes(a.precision), element_bytes(b.precision));
+}
+
+}  // namespace gemmtune

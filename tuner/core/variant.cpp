@@ -1,0 +1,33 @@
+#include "tuner/core/variant.h"
+
+namespace gemmtune {
+
+bool belongs_to(VariantKind kind, const Device& device) {
+  return (kind == VariantKind::cblas) == (device.type == DeviceType::host);
+}
+
+std::string why_library_cannot(VariantKind kind, const Problem& problem, const Device& device) {
+  if (kind == VariantKind::cublas) return device.compute_capability > 0 ? "" : "cuBLAS needs an NVIDIA GPU";
+  if (problem.precision == Precision::fp64) return device.has_fp64 ? "" : "the device has no fp64";
+  return problem.precision == Precision::fp32 ? "" : "this back end runs only fp32 and fp64";
+}
+
+std::string describe(const Configuration& configuration) {
+  std::string text;
+  for (const auto& [name, value] : configuration) text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
+  return text;
+}
+
+Configuration parse_configuration(std::string_view text) {
+  Configuration configuration;
+  for (const std::string& setting : split(text, ' ')) {
+    if (setting.empty()) continue;
+    const auto sides = split(setting, '=');
+    const auto value = to_integer(sides.back());
+    if (sides.size() != 2 || !value) throw InputError("'{}' is not of the form NAME=number", setting);
+    configuration[sides[0]] = *value;
+  }
+  return configuration;
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "tuner/core/device.h"
+
+namespace gemmtune {
+
+enum class VariantKind { kernel, clblast, cblas, cublas };
+
+template <>
+struct Names<VariantKind> {
+  static constexpr auto kWhat = "kind of variant";
+  static constexpr std::array kNames{"kernel", "clblast", "cblas", "cublas"};
+};
+
+/// One way to solve a problem, with all that a worker needs to run it.
+struct Variant {
+  std::string name;
+  VariantKind kind = VariantKind::kernel;
+  std::string manifest;  ///< A kernel's TOML text.
+  std::string source;    ///< A kernel's OpenCL C, with its includes put in.
+  std::string path;      ///< The library, or the manifest's file; empty for a built-in kernel.
+  std::string version;   ///< What a library says of itself.
+  std::string hash;      ///< Changes with anything that can change a result.
+  bool baseline = false;
+};
+
+/// Why a library cannot solve the problem on the device; empty if it can.
+std::string why_library_cannot(VariantKind kind, const Problem& problem, const Device& device);
+
+/// Whether variants of this kind belong to the device at all.
+bool belongs_to(VariantKind kind, const Device& device);
+
+using Configuration = std::map<std::string, std::int64_t>;
+
+/// "A=1 B=2", sorted by name.
+std::string describe(const Configuration& configuration);
+Configuration parse_configuration(std::string_view text);
+
+}  // namespace gemmtune

@@ -1,0 +1,76 @@
+#include "tuner/space/call.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "tuner/space/facts.h"
+
+namespace gemmtune {
+namespace {
+
+const char* storage_type(Precision precision) {
+  if (precision == Precision::fp16) return "half";
+  if (precision == Precision::bf16) return "ushort";
+  return precision == Precision::fp64 ? "double" : "float";
+}
+
+std::string build_options(const Manifest& manifest, const Problem& problem, const Bindings& bindings) {
+  const Problem seen = as_row_major(problem);
+  std::string options = fmt::format("-DREAL={} -DSTORAGE={} -DPRECISION_{}=1 -DTRANS_A={:d} -DTRANS_B={:d}",
+                                    seen.precision == Precision::fp64 ? "double" : "float",
+                                    storage_type(seen.precision), name_of(seen.precision), seen.trans_a, seen.trans_b);
+  for (std::size_t i = 0; i < manifest.parameters.size(); ++i) {
+    const std::string& name = manifest.parameters[i].name;
+    if (std::ranges::count(manifest.launch_only, name) == 0)
+      options += fmt::format(" -D{}={}", name, bindings.parameters[i]);
+  }
+  for (const auto& [name, value] : manifest.defines) options += fmt::format(" -D{}={}", name, value.integer(bindings));
+  return manifest.options.empty() ? options : options + " " + manifest.options;
+}
+
+Argument argument(const ArgumentForm& form, Precision precision, const Bindings& bindings) {
+  if (form.type == ArgumentType::buffer) return form.text;
+  if (form.type == ArgumentType::real) {
+    const double value = std::get<double>(form.value.evaluate(bindings));
+    return precision == Precision::fp64 ? Argument(value) : Argument(static_cast<float>(value));
+  }
+  const std::int64_t value = form.value.integer(bindings);
+  if (form.type == ArgumentType::int64) return value;
+  if (!std::in_range<std::int32_t>(value)) throw InputError("`{}` is {}, too large for an int", form.text, value);
+  return static_cast<std::int32_t>(value);
+}
+
+std::vector<std::int64_t> sizes(const std::vector<Expression>& forms, const Bindings& bindings) {
+  std::vector<std::int64_t> result;
+  for (const Expression& form : forms) {
+    result.push_back(form.integer(bindings));
+    if (result.back() < 1) throw InputError("the launch size `{}` is {}", form.text, result.back());
+  }
+  return result;
+}
+
+}  // namespace
+
+Call plan_call(const Manifest& manifest, const Problem& problem, const Device& device,
+               const Configuration& configuration) {
+  const std::vector<Value> facts = facts_of(problem, device);
+  Point point;
+  for (const Parameter& parameter : manifest.parameters) point.push_back(configuration.at(parameter.name));
+  const Bindings bindings{facts, point};
+
+  Call call;
+  call.options = build_options(manifest, problem, bindings);
+  for (const auto& [name, bytes] : manifest.scratch) {
+    call.scratch_bytes[name] = std::max<std::int64_t>(bytes.integer(bindings), 1);
+  }
+  for (const LaunchForm& form : manifest.launches) {
+    if (form.when && !form.when->holds(bindings)) continue;
+    Launch launch{form.kernel, {}, sizes(form.global, bindings), sizes(form.local, bindings)};
+    for (const ArgumentForm& each : form.arguments)
+      launch.arguments.push_back(argument(each, problem.precision, bindings));
+    call.launches.push_back(std::move(launch));
+  }
+  return call;
+}
+
+}  // namespace gemmtune

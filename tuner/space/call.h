@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "tuner/core/device.h"
+#include "tuner/space/manifest.h"
+
+namespace gemmtune {
+
+/// A buffer's name or a scalar.
+using Argument = std::variant<std::string, std::int32_t, std::int64_t, float, double>;
+
+struct Launch {
+  std::string kernel;
+  std::vector<Argument> arguments;
+  std::vector<std::int64_t> global;
+  std::vector<std::int64_t> local;
+};
+
+/// A manifest worked out for one problem, device and configuration.
+struct Call {
+  std::string options;
+  std::map<std::string, std::int64_t> scratch_bytes;
+  std::vector<Launch> launches;
+};
+
+/// Throws InputError when an expression has no usable value.
+Call plan_call(const Manifest& manifest, const Problem& problem, const Device& device,
+               const Configuration& configuration);
+
+}  // namespace gemmtune

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tuner/space/value.h"
+
+namespace gemmtune {
+
+/// What the names in an expression stand for at one evaluation.
+struct Bindings {
+  std::span<const Value> facts;              ///< Of the problem and the device.
+  std::span<const std::int64_t> parameters;  ///< Of the configuration.
+};
+
+/// A parsed expression that follows Python's rules.
+struct Expression {
+  /// Parsing and evaluation recurse, so nesting has a bound; names that stand for expressions make size need one.
+  static constexpr int kMaxDepth = 100;
+  static constexpr int kMaxSize = 10'000;
+
+  std::function<Value(const Bindings&)> evaluate;
+  std::string text;
+  int last_parameter = -1;  ///< The highest place of a parameter that it reads.
+  int depth = 1;
+  int size = 1;
+
+  [[nodiscard]] bool holds(const Bindings& bindings) const;
+  /// Throws InputError, with the expression's text, unless the result is a whole number.
+  [[nodiscard]] std::int64_t integer(const Bindings& bindings) const;
+};
+
+/// The names that an expression may use.
+using Scope = std::map<std::string, Expression, std::less<>>;
+
+Expression fact_at(std::size_t place);
+Expression parameter_at(std::size_t place);
+
+/// Throws InputError for bad syntax, an unknown name or an expression past the bounds.
+Expression parse_expression(std::string_view text, const Scope& scope);
+
+}  // namespace gemmtune

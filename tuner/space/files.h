@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace gemmtune {
+
+/// The file's bytes. Throws InputError with the system's reason.
+std::string read_file(const std::filesystem::path& path);
+
+/// Throws EnvironmentError with the system's reason.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+}  // namespace gemmtune

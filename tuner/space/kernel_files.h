@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "tuner/core/variant.h"
+
+namespace gemmtune {
+
+using FileReader = std::function<std::string(const std::filesystem::path&)>;
+
+/// Reads a manifest and its source, with each `#include "file"` put in place, so that one hash covers them all.
+Variant load_kernel(const std::filesystem::path& manifest, const FileReader& read);
+
+/// The same from the file system; the variant remembers where it came from.
+Variant load_kernel(const std::filesystem::path& manifest);
+
+}  // namespace gemmtune

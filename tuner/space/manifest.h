@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tuner/core/problem.h"
+#include "tuner/space/expression.h"
+#include "tuner/space/space.h"
+
+namespace gemmtune {
+
+struct NamedExpression {
+  std::string name;
+  Expression value;
+};
+
+enum class ArgumentType { buffer, real, int32, int64 };
+
+struct ArgumentForm {
+  ArgumentType type = ArgumentType::int32;
+  std::string text;
+  Expression value;  ///< Not set for a buffer.
+};
+
+struct LaunchForm {
+  std::string kernel;
+  std::optional<Expression> when;
+  std::vector<ArgumentForm> arguments;
+  std::vector<Expression> global;
+  std::vector<Expression> local;  ///< Empty leaves the choice to the driver.
+};
+
+/// A configuration worth trying first on the problems and devices that `when` describes.
+struct Start {
+  std::optional<Expression> when;
+  std::vector<NamedExpression> values;
+};
+
+/// A kernel variant's description. docs/kernels.md explains each key.
+struct Manifest {
+  std::string name;
+  std::string summary;
+  std::string source;
+  std::string options;
+  bool baseline = false;
+  std::int64_t priority = 0;
+  std::vector<Precision> precisions;
+  std::vector<Parameter> parameters;
+  std::vector<std::string> launch_only;
+  std::vector<Expression> requirements;
+  std::vector<Expression> supports;
+  std::vector<Expression> suits;
+  std::vector<Expression> constraints;
+  std::vector<Expression> focus;
+  std::vector<NamedExpression> defines;
+  std::vector<NamedExpression> scratch;
+  std::vector<Start> starts;
+  std::vector<LaunchForm> launches;
+};
+
+/// Throws InputError with the file, line and key of a mistake.
+Manifest parse_manifest(const std::string& text, const std::string& file);
+
+}  // namespace gemmtune

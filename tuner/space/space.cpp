@@ -1,0 +1,155 @@
+#include "tuner/space/space.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace gemmtune {
+namespace {
+
+constexpr double kMostCounted = 2e6;
+/// A walk that finds no valid point in this many steps, a few seconds' worth, takes the rest to be empty.
+constexpr std::int64_t kStepsToSearch = 30'000'000;
+constexpr int kProbes = 20'000;
+
+}  // namespace
+
+Space::Space(std::vector<Parameter> parameters, std::vector<Rule> rules)
+    : parameters_(std::move(parameters)), rules_by_depth_(parameters_.size() + 1) {
+  for (Rule& rule : rules) rules_by_depth_.at(rule.last_parameter + 1).push_back(std::move(rule));
+}
+
+const Rule* Space::broken_rule(const Point& point) const {
+  for (const auto& rules : rules_by_depth_) {
+    for (const Rule& rule : rules) {
+      if (!rule.holds(point)) return &rule;
+    }
+  }
+  return nullptr;
+}
+
+bool Space::allows(const Point& point, std::size_t set) const {
+  return std::ranges::all_of(rules_by_depth_[set], [&](const Rule& rule) { return rule.holds(point); });
+}
+
+Space::Orders Space::listed_orders() const {
+  Orders orders;
+  for (const Parameter& parameter : parameters_) orders.push_back(parameter.values);
+  return orders;
+}
+
+bool Space::walk(const Orders& orders, const std::optional<Point>& after, std::int64_t steps,
+                 const std::function<bool(const Point&)>& visit) const {
+  Point point(orders.size());
+  const auto descend = [&](const auto& self, std::size_t depth, bool resuming) -> bool {
+    if (--steps < 0) return false;
+    if (!allows(point, depth)) return true;
+    if (depth == orders.size()) return resuming || visit(point);
+    const auto& values = orders[depth];
+    for (auto value = resuming ? std::ranges::find(values, (*after)[depth]) : values.begin(); value != values.end();
+         ++value) {
+      point[depth] = *value;
+      if (!self(self, depth + 1, std::exchange(resuming, false))) return false;
+    }
+    return true;
+  };
+  return descend(descend, 0, after.has_value());
+}
+
+std::optional<Point> Space::first(const Orders& orders, const std::optional<Point>& after, std::int64_t steps) const {
+  std::optional<Point> found;
+  walk(orders, after, steps, [&](const Point& point) {
+    found = point;
+    return false;
+  });
+  return found;
+}
+
+double Space::probe(Random& random) const {
+  Point point(parameters_.size());
+  double size = 1;
+  for (std::size_t depth = 0; depth < parameters_.size(); ++depth) {
+    const auto& values = parameters_[depth].values;
+    point[depth] = values[pick(random, values.size())];
+    if (!allows(point, depth + 1)) return 0;
+    size *= static_cast<double>(values.size());
+  }
+  return size;
+}
+
+Count Space::count() const {
+  double combinations = 1;
+  for (const Parameter& parameter : parameters_) combinations *= static_cast<double>(parameter.values.size());
+  // A walk through a larger space ends only if its rules cut it down early, which a short one shows.
+  const std::int64_t steps = combinations <= kMostCounted ? kStepsToSearch : kStepsToSearch / 300;
+  double seen = 0;
+  if (walk(listed_orders(), std::nullopt, steps, [&](const Point&) { return ++seen > 0; })) return {seen, true};
+  Random random(kProbes);
+  double sum = 0;
+  for (int i = 0; i < kProbes; ++i) sum += probe(random);
+  return {std::max(seen, std::round(sum / kProbes)), false};
+}
+
+std::optional<Point> Space::next(const std::optional<Point>& after) const {
+  return first(listed_orders(), after, kStepsToSearch);
+}
+
+std::optional<Point> Space::sample(Random& random) const {
+  // Rejection is uniform. Where valid points are too rare for it, a walk in a random order still finds one.
+  Point point(parameters_.size());
+  if (!allows(point, 0)) return std::nullopt;
+  for (int attempt = 0; attempt < 100; ++attempt) {
+    std::size_t depth = 0;
+    for (; depth < point.size(); ++depth) {
+      point[depth] = parameters_[depth].values[pick(random, parameters_[depth].values.size())];
+      if (!allows(point, depth + 1)) break;
+    }
+    if (depth == point.size()) return point;
+  }
+  Orders orders = listed_orders();
+  for (auto& values : orders) std::shuffle(values.begin(), values.end(), random);
+  return first(orders, std::nullopt, 2'000);
+}
+
+std::optional<Point> Space::nearest(const Configuration& wish) const {
+  Orders orders = listed_orders();
+  for (std::size_t i = 0; i < orders.size(); ++i) {
+    const auto wished = wish.find(parameters_[i].name);
+    if (wished == wish.end()) continue;
+    std::ranges::stable_sort(orders[i], {}, [&](std::int64_t value) {
+      return std::abs(static_cast<double>(value) - static_cast<double>(wished->second));
+    });
+  }
+  return first(orders, std::nullopt, kStepsToSearch / 10);
+}
+
+std::vector<Point> Space::neighbours(const Point& point) const {
+  std::vector<Point> result;
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    Point other = point;
+    for (const std::int64_t value : parameters_[i].values) {
+      other[i] = value;
+      if (value != point[i] && broken_rule(other) == nullptr) result.push_back(other);
+    }
+  }
+  return result;
+}
+
+Configuration Space::configuration(const Point& point) const {
+  Configuration result;
+  for (std::size_t i = 0; i < point.size(); ++i) result[parameters_[i].name] = point[i];
+  return result;
+}
+
+std::optional<Point> Space::point(const Configuration& configuration) const {
+  if (configuration.size() != parameters_.size()) return std::nullopt;
+  Point result;
+  for (const Parameter& parameter : parameters_) {
+    const auto found = configuration.find(parameter.name);
+    if (found == configuration.end() || std::ranges::count(parameter.values, found->second) == 0) return std::nullopt;
+    result.push_back(found->second);
+  }
+  return result;
+}
+
+}  // namespace gemmtune

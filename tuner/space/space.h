@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <random>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tuner/core/variant.h"
+
+namespace gemmtune {
+
+using Random = std::mt19937_64;
+
+/// A value for each of a space's parameters, in their order.
+using Point = std::vector<std::int64_t>;
+
+struct Parameter {
+  std::string name;
+  std::vector<std::int64_t> values;  ///< The first is the default.
+};
+
+struct Rule {
+  std::function<bool(std::span<const std::int64_t>)> holds;
+  int last_parameter = -1;  ///< The rule reads no later one, so a walk can apply it early.
+  std::string text;
+};
+
+struct Count {
+  double configurations = 0;
+  bool exact = true;
+};
+
+/// The combinations of parameter values that obey some rules. It never lists them unasked.
+class Space {
+ public:
+  Space() : Space({}, {}) {}
+  Space(std::vector<Parameter> parameters, std::vector<Rule> rules);
+
+  [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
+
+  /// The first rule that the point breaks, or null.
+  [[nodiscard]] const Rule* broken_rule(const Point& point) const;
+
+  /// Exact where about a second's work gives it, and estimated by sampling otherwise.
+  [[nodiscard]] Count count() const;
+
+  /// The valid point that follows in the order of the parameters' values; without `after`, the first.
+  [[nodiscard]] std::optional<Point> next(const std::optional<Point>& after) const;
+
+  /// A random valid point, if a bounded effort finds one.
+  std::optional<Point> sample(Random& random) const;
+
+  /// A valid point that keeps as many of the wish's leading values as it can.
+  [[nodiscard]] std::optional<Point> nearest(const Configuration& wish) const;
+
+  /// The valid points that differ from this one in a single parameter.
+  [[nodiscard]] std::vector<Point> neighbours(const Point& point) const;
+
+  [[nodiscard]] Configuration configuration(const Point& point) const;
+  /// The configuration as a point, if each of its values is listed. It may still break a rule.
+  [[nodiscard]] std::optional<Point> point(const Configuration& configuration) const;
+
+ private:
+  using Orders = std::vector<std::vector<std::int64_t>>;
+
+  [[nodiscard]] Orders listed_orders() const;
+  /// Whether the rules hold that can be judged once the first `set` parameters have values.
+  [[nodiscard]] bool allows(const Point& point, std::size_t set) const;
+  /// Visits valid points depth first until `visit` returns false or the steps run out. True if it saw all.
+  bool walk(const Orders& orders, const std::optional<Point>& after, std::int64_t steps,
+            const std::function<bool(const Point&)>& visit) const;
+  [[nodiscard]] std::optional<Point> first(const Orders& orders, const std::optional<Point>& after,
+                                           std::int64_t steps) const;
+  /// One random descent's estimate of the count.
+  double probe(Random& random) const;
+
+  std::vector<Parameter> parameters_;
+  std::vector<std::vector<Rule>> rules_by_depth_;
+};
+
+/// A uniform index below `count`, the same with every standard library.
+inline std::size_t pick(Random& random, std::size_t count) { return random() % count; }
+
+}  // namespace gemmtune

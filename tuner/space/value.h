@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <variant>
+
+namespace gemmtune {
+
+/// A string in an expression. Strings are only ever compared for equality, so a hash stands for one.
+struct Word {
+  std::size_t hash = 0;
+
+  explicit Word(std::string_view text) : hash(std::hash<std::string_view>()(text)) {}
+  bool operator==(const Word&) const = default;
+};
+
+/// As in Python, truth values are the integers 0 and 1.
+using Value = std::variant<std::int64_t, double, Word>;
+
+enum class Operator {
+  add,
+  subtract,
+  multiply,
+  divide,
+  floor_divide,
+  modulo,
+  power,
+  less,
+  less_equal,
+  greater,
+  greater_equal,
+  equal,
+  not_equal,
+  min,
+  max,
+  ceil_div,
+  round_up,
+};
+
+/// Applies Python's rules, but throws InputError where an integer leaves 64 bits.
+Value apply(Operator op, const Value& left, const Value& right);
+
+bool is_true(const Value& value);
+
+/// Throws InputError unless the value is a whole number.
+std::int64_t whole_number(const Value& value);
+
+}  // namespace gemmtune

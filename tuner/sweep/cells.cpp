@@ -1,0 +1,164 @@
+#include "tuner/sweep/cells.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <set>
+
+namespace gemmtune {
+namespace {
+
+constexpr std::int64_t kLargest = std::numeric_limits<std::int32_t>::max();
+
+/// "1,024" and "1.000" mean different numbers in different countries.
+bool may_group_thousands(std::string_view text, char mark) {
+  const auto at = text.find(mark);
+  return at != std::string_view::npos && at > 0 && at <= 3 && text[0] != '0' && text.size() - at == 4;
+}
+
+std::int64_t parse_integer(std::string_view text, std::int64_t least) {
+  text = trim(text);
+  if (may_group_thousands(text, ',') || may_group_thousands(text, '.')) {
+    throw InputError("'{}' is ambiguous; write whole numbers without a thousands separator, like 1024", text);
+  }
+  const auto value = to_double(text.ends_with(",0") ? text.substr(0, text.size() - 2) : text);
+  if (!value || *value != std::floor(*value)) {
+    throw InputError("'{}' is no whole number; write one like 1024, a list like 8|16 or a range like 64..512*2", text);
+  }
+  if (*value < static_cast<double>(least)) throw InputError("{} is too small; it must be at least {}", text, least);
+  if (*value > kLargest) throw InputError("{} is too large; the limit is {}", text, kLargest);
+  return static_cast<std::int64_t>(*value);
+}
+
+void append_range(std::string_view text, std::int64_t least, std::vector<std::int64_t>& values) {
+  const auto dots = text.find("..");
+  const auto sign = text.find_first_of("*+", dots);
+  if (sign == std::string_view::npos) {
+    throw InputError("the range '{0}' needs a step: {0}*2 doubles, {0}+64 adds", text);
+  }
+  const bool multiplies = text[sign] == '*';
+  const std::int64_t first = parse_integer(text.substr(0, dots), least);
+  const std::int64_t last = parse_integer(text.substr(dots + 2, sign - dots - 2), least);
+  const std::int64_t step = parse_integer(text.substr(sign + 1), 0);
+  if (first > last) throw InputError("the range '{}' is empty; put the smaller number first", text);
+  if ((multiplies ? first * step : first + step) <= first) throw InputError("the range '{}' never grows", text);
+  for (std::int64_t value = first; value <= last; value = multiplies ? value * step : value + step) {
+    if (values.size() >= kMostProblems) throw InputError("too many values; the limit is {}", kMostProblems);
+    values.push_back(value);
+  }
+}
+
+template <typename Meaning>
+Meaning parse_word(std::string_view text, const char* what, const std::map<std::string, Meaning>& words) {
+  if (const auto found = words.find(lower_case(text)); found != words.end()) return found->second;
+  std::vector<std::string> known;
+  known.reserve(words.size());
+  for (const auto& word : words) known.push_back(word.first);
+  throw InputError("unknown {} '{}'; {}", what, text, suggestion(text, known));
+}
+
+}  // namespace
+
+std::vector<std::string> parse_list(std::string_view cell) {
+  std::vector<std::string> items = split(cell, '|');
+  if (std::ranges::any_of(items, &std::string::empty)) throw InputError("'{}' has an empty value", cell);
+  return items;
+}
+
+std::vector<std::int64_t> parse_integers(std::string_view cell, std::int64_t least) {
+  std::vector<std::int64_t> values;
+  for (const std::string& item : parse_list(cell)) {
+    if (item.find("..") != std::string::npos) {
+      append_range(item, least, values);
+    } else {
+      values.push_back(parse_integer(item, least));
+    }
+  }
+  std::set<std::int64_t> seen;
+  std::erase_if(values, [&](std::int64_t value) { return !seen.insert(value).second; });
+  return values;
+}
+
+double parse_real(std::string_view text, bool decimal_comma) {
+  std::string plain(text.starts_with('+') ? text.substr(1) : text);
+  if (decimal_comma) std::ranges::replace(plain, ',', '.');
+  const auto value = to_double(plain);
+  if (!value) throw InputError("'{}' is no number; write one like 1.5, without a thousands separator", text);
+  return *value + 0.0;  // -0 and 0 are one problem.
+}
+
+Precision parse_precision(std::string_view text) {
+  using P = Precision;
+  return parse_word<P>(text, "precision",
+                       {{"fp32", P::fp32},
+                        {"float", P::fp32},
+                        {"single", P::fp32},
+                        {"float32", P::fp32},
+                        {"f32", P::fp32},
+                        {"fp64", P::fp64},
+                        {"double", P::fp64},
+                        {"float64", P::fp64},
+                        {"f64", P::fp64},
+                        {"fp16", P::fp16},
+                        {"half", P::fp16},
+                        {"float16", P::fp16},
+                        {"f16", P::fp16},
+                        {"bf16", P::bf16},
+                        {"bfloat16", P::bf16},
+                        {"tf32", P::tf32}});
+}
+
+Layout parse_layout(std::string_view text) {
+  return parse_word<Layout>(text, "layout",
+                            {{"row", Layout::row},
+                             {"row-major", Layout::row},
+                             {"col", Layout::col},
+                             {"column", Layout::col},
+                             {"col-major", Layout::col},
+                             {"column-major", Layout::col}});
+}
+
+bool parse_transpose(std::string_view text) {
+  return parse_word<bool>(text, "transpose",
+                          {{"n", false},
+                           {"no", false},
+                           {"false", false},
+                           {"f", false},
+                           {"0", false},
+                           {"0.0", false},
+                           {"t", true},
+                           {"yes", true},
+                           {"true", true},
+                           {"1", true},
+                           {"1.0", true}});
+}
+
+Overrides parse_workgroup(std::string_view text) {
+  const auto sides = split(lower_case(text), 'x');
+  if (sides.size() != 2) throw InputError("'{}' is no work-group size; write one like 16x16", text);
+  return {{"WG_X", {parse_integer(sides[0], 1)}}, {"WG_Y", {parse_integer(sides[1], 1)}}};
+}
+
+Overrides parse_overrides(std::string_view cell) {
+  // Spaces part the settings, except beside = and |.
+  std::vector<std::string> settings;
+  for (const std::string& word : split(cell, ' ')) {
+    if (word.empty()) continue;
+    const auto joins = [](char letter) { return letter == '=' || letter == '|'; };
+    if (settings.empty() || !(joins(word.front()) || joins(settings.back().back()))) settings.emplace_back();
+    settings.back() += word;
+  }
+  Overrides overrides;
+  for (const std::string& setting : settings) {
+    const auto sides = split(setting, '=');
+    if (sides.size() != 2 || sides[0].empty())
+      throw InputError("'{}' is no setting; write one like TILE_K=8|16", setting);
+    if (!overrides.emplace(sides[0], parse_integers(sides[1], -kLargest)).second) {
+      throw InputError("{0} is set twice; list its values like {0}=8|16", sides[0]);
+    }
+  }
+  return overrides;
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,76 @@
+#include "tuner/sweep/csv.h"
+
+#include <cstring>
+#include <limits>
+// The parser's header relies on the two above.
+#define CSV_IO_NO_THREAD
+#include <libfccp/csv.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "tuner/core/errors.h"
+#include "tuner/core/text.h"
+
+namespace gemmtune {
+namespace {
+
+/// The parser's row reader fixes the number of columns at compile time, so its policies are used directly.
+template <char Separator>
+std::vector<std::string> cells_of(char* line) {
+  using Quoting = io::double_quote_escape<Separator, '"'>;
+  std::vector<std::string> cells;
+  while (line != nullptr) {
+    char* begin = nullptr;
+    char* end = nullptr;
+    io::detail::chop_next_column<Quoting>(line, begin, end);
+    io::trim_chars<' ', '\t'>::trim(begin, end);
+    Quoting::unescape(begin, end);
+    cells.emplace_back(trim({begin, end}));
+  }
+  return cells;
+}
+
+std::vector<std::string> cells_of(char* line, char separator) {
+  if (separator == ';') return cells_of<';'>(line);
+  return separator == '\t' ? cells_of<'\t'>(line) : cells_of<','>(line);
+}
+
+bool is_utf8(const char* line) {
+  try {
+    return !nlohmann::json(line).dump().empty();
+  } catch (const nlohmann::json::type_error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+std::vector<CsvRow> read_csv(const std::string& text, char separator, const std::string& file) {
+  if (text.find('\0') != std::string::npos) {
+    throw InputError("{}:1: this is UTF-16 or a binary file; save it as CSV in UTF-8", file);
+  }
+  io::LineReader reader(file, text.data(), text.data() + text.size());
+  std::vector<CsvRow> rows;
+  try {
+    while (char* line = reader.next_line()) {
+      const unsigned number = reader.get_file_line();
+      if (trim(line).find('\r') != std::string_view::npos) {
+        throw InputError("{}:{}: lines end in a bare CR; save the file with LF or CRLF line ends", file, number);
+      }
+      if (trim(line).starts_with('#')) continue;
+      if (!is_utf8(line))
+        throw InputError("{}:{}: this line is not UTF-8; save the file as CSV in UTF-8", file, number);
+      CsvRow row{number, cells_of(line, separator)};
+      if (!std::ranges::all_of(row.cells, &std::string::empty)) rows.push_back(std::move(row));
+    }
+  } catch (const io::error::escaped_string_not_closed&) {
+    throw InputError("{}:{}: a quote is not closed on its line; a cell cannot hold a line break", file,
+                     reader.get_file_line());
+  } catch (const io::error::line_length_limit_exceeded&) {
+    throw InputError("{}:{}: the line is too long", file, reader.get_file_line());
+  }
+  return rows;
+}
+
+}  // namespace gemmtune

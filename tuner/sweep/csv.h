@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace gemmtune {
+
+struct CsvRow {
+  unsigned line = 0;
+  std::vector<std::string> cells;
+};
+
+/// The rows of the text with their cells trimmed and unquoted. Blank rows and # comments are left out.
+/// The separator is a comma, a semicolon or a tab. Throws InputError, naming `file`, unless the text is UTF-8.
+std::vector<CsvRow> read_csv(const std::string& text, char separator, const std::string& file);
+
+}  // namespace gemmtune

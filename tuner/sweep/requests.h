@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tuner/core/problem.h"
+#include "tuner/space/options.h"
+#include "tuner/sweep/rows.h"
+
+namespace gemmtune {
+
+/// What a row asks to have tried on its problems.
+struct Selection {
+  std::vector<std::string> variants;  ///< Empty for all that suit.
+  std::vector<Overrides> overrides;   ///< One for each work-group size; at least one.
+  std::vector<std::string> devices;   ///< One empty selector for the default.
+  int iterations = 0;
+  SweepRow row;
+};
+
+/// A problem with all that the rows ask of it.
+struct Request {
+  Problem problem;
+  std::string name;   ///< The names of its rows, joined by " + ".
+  double weight = 0;  ///< The sum of its rows' weights; 1 if none gives one.
+  std::vector<std::shared_ptr<const Selection>> selections;
+};
+
+/// Each distinct problem that the rows stand for, in their order. Throws InputError with the place of a mistake.
+std::vector<Request> expand(const std::vector<SweepRow>& rows);
+
+}  // namespace gemmtune
