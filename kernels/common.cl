@@ -1,0 +1,50 @@
+// What all the built-in kernels share: the arguments of a GEMM, and elements of each precision as REAL values.
+
+#ifdef PRECISION_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+#define JOIN_(first, second) first##second
+#define JOIN(first, second) JOIN_(first, second)
+
+// The arguments that each manifest lists first. A batch's matrices are `stride` elements apart.
+#define GEMM_ARGUMENTS                                                                                              \
+  int m, int n, int k, REAL alpha, __global const STORAGE *restrict a, int lda, long stride_a,                      \
+      __global const STORAGE *restrict b, int ldb, long stride_b, REAL beta, __global STORAGE *restrict c, int ldc, \
+      long stride_c
+
+#define SELECT_PRODUCT(index) (a += (index)*stride_a, b += (index)*stride_b, c += (index)*stride_c)
+
+// bf16 is the upper half of a float. This rounds a float's bits to the nearest such half, ties to even.
+#define ROUNDED_TO_BF16(bits) (((bits) + 0x7fffu + (((bits) >> 16) & 1u)) >> 16)
+
+INLINE REAL load(__global const STORAGE* from) {
+#if defined(PRECISION_fp16)
+  return vload_half(0, from);
+#elif defined(PRECISION_bf16)
+  return as_float((uint)*from << 16);
+#else
+  return *from;
+#endif
+}
+
+INLINE void store(REAL value, __global STORAGE* to) {
+#if defined(PRECISION_fp16)
+  vstore_half(value, 0, to);
+#elif defined(PRECISION_bf16)
+  *to = (ushort)ROUNDED_TO_BF16(as_uint(value));
+#else
+  *to = value;
+#endif
+}
+
+// Elements of op(A) and op(B).
+#define A_AT(row, depth) load(a + (TRANS_A ? (long)(depth)*lda + (row) : (long)(row)*lda + (depth)))
+#define B_AT(depth, column) load(b + (TRANS_B ? (long)(column)*ldb + (depth) : (long)(depth)*ldb + (column)))
+
+// C = alpha sum + beta C. With beta = 0 the old C is not read, since it may hold NaN.
+INLINE void update(__global STORAGE* c, REAL alpha, REAL sum, REAL beta) {
+  store(beta == 0 ? alpha * sum : alpha * sum + beta * load(c), c);
+}

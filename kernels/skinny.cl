@@ -1,0 +1,141 @@
+// For a matrix times a vector or a few. The wide operand is read once, straight from global memory and along its
+// lines; the thin one stays in the cache. Either A or B may be the thin one.
+//
+//   wide lines run across K             wide lines run along K
+//   [ item 0 | item 1 | .. ]  step 0    [ item 0 | item 1 | .. ]  output 0
+//   [ item 4 | item 5 | .. ]  step 1    [ item 4 | item 5 | .. ]  output 1
+//
+// VEC      elements in a load
+// THIN     lines of the thin operand that an item multiplies at once
+// WIDE     an item's vectors of outputs, or its lines where they run along K
+// ITEMS_L  items that take different outputs
+// ITEMS_K  items that share an output's K, and add up their sums in local memory
+// SPLIT_K  work-groups that share it too (see split_k.cl)
+
+#include "common.cl"
+#include "split_k.cl"
+#include "vectors.cl"
+
+#define ITEMS (ITEMS_L * ITEMS_K)
+
+// The operands in the roles that this work-group sees them in, from its first output and its first step on.
+typedef struct {
+  __global const STORAGE* wide;
+  long wide_ld;
+  int outputs;
+  __global const STORAGE* thin[THIN];
+  long thin_step;
+  int depth;
+} Work;
+
+#if WIDE_ALONG_K
+
+INLINE void sum_up(const Work* work, int item_l, int item_k, __local REAL sums[THIN][SPAN]) {
+  Lanes partial[THIN][WIDE];
+  __global const STORAGE* lines[WIDE];
+  UNROLL for (int j = 0; j < WIDE; ++j) {
+    lines[j] = work->wide + min(item_l * WIDE + j, work->outputs - 1) * work->wide_ld;
+    UNROLL for (int i = 0; i < THIN; ++i) partial[i][j].vector = 0;
+  }
+  const int whole = work->depth / VEC * VEC;
+#pragma unroll 2
+  for (int step = item_k * VEC; step < whole; step += ITEMS_K * VEC) {
+    Vector values[WIDE];
+    UNROLL for (int j = 0; j < WIDE; ++j) values[j] = load_vector(lines[j] + step, WIDE_ALIGNED);
+    UNROLL for (int i = 0; i < THIN; ++i) {
+      const Vector factor = THIN_ALONG_K ? load_vector(work->thin[i] + step, THIN_ALIGNED)
+                                         : gather(work->thin[i] + step * work->thin_step, work->thin_step, VEC);
+      UNROLL for (int j = 0; j < WIDE; ++j) partial[i][j].vector += factor * values[j];
+    }
+  }
+  UNROLL for (int i = 0; i < THIN; ++i) {
+    UNROLL for (int j = 0; j < WIDE; ++j) {
+      REAL sum = 0;
+      UNROLL for (int lane = 0; lane < VEC; ++lane) sum += partial[i][j].lane[lane];
+      for (int step = whole + item_k; step < work->depth; step += ITEMS_K) {
+        sum += load(work->thin[i] + step * work->thin_step) * load(lines[j] + step);
+      }
+      sums[i][item_l * WIDE + j] = sum;
+    }
+  }
+}
+
+#else
+
+INLINE void accumulate(const Work* work, int item_l, int item_k, bool at_edge, Lanes partial[THIN][WIDE]) {
+#pragma unroll 4
+  for (int step = item_k; step < work->depth; step += ITEMS_K) {
+    REAL factors[THIN];
+    UNROLL for (int i = 0; i < THIN; ++i) factors[i] =
+        load(work->thin[i] + (THIN_ALONG_K ? step : step * work->thin_step));
+    UNROLL for (int j = 0; j < WIDE; ++j) {
+      const int first = (j * ITEMS_L + item_l) * VEC;
+      __global const STORAGE* from = work->wide + step * work->wide_ld + first;
+      if (at_edge && first >= work->outputs) continue;
+      const Vector value = at_edge && !WIDE_ALIGNED && first + VEC > work->outputs
+                               ? gather(from, 1, work->outputs - first)
+                               : load_vector(from, WIDE_ALIGNED);
+      UNROLL for (int i = 0; i < THIN; ++i) partial[i][j].vector += factors[i] * value;
+    }
+  }
+}
+
+INLINE void sum_up(const Work* work, int item_l, int item_k, __local REAL sums[THIN][SPAN]) {
+  Lanes partial[THIN][WIDE];
+  UNROLL for (int i = 0; i < THIN * WIDE; ++i) partial[i / WIDE][i % WIDE].vector = 0;
+  if (work->outputs >= SPAN) {
+    accumulate(work, item_l, item_k, false, partial);
+  } else {
+    accumulate(work, item_l, item_k, true, partial);
+  }
+  UNROLL for (int i = 0; i < THIN; ++i) {
+    UNROLL for (int j = 0; j < WIDE; ++j)((__local Vector*)sums[i])[j * ITEMS_L + item_l] = partial[i][j].vector;
+  }
+}
+
+#endif
+
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUMENTS, int part_depth,
+                                                                      __global REAL* restrict parts) {
+  // Items that lie side by side write a vector, or one element, apart in the banks.
+  __local REAL sums[ITEMS_K][THIN * SPAN + (WIDE_ALONG_K ? 1 : 0)] __attribute__((aligned(sizeof(Vector))));
+  SELECT_PRODUCT(get_group_id(2));
+  const int thin_size = THIN_IS_A ? m : n;
+  const int thin_groups = (thin_size + THIN - 1) / THIN;
+  const int first_thin = (uint)get_group_id(0) % thin_groups * THIN;
+  const long first_output = (uint)get_group_id(0) / thin_groups * SPAN;
+  const long first_step = get_group_id(1) * part_depth;
+
+  Work work;
+  work.wide_ld = THIN_IS_A ? ldb : lda;
+  work.wide = (THIN_IS_A ? b : a) +
+              (WIDE_ALONG_K ? first_output * work.wide_ld + first_step : first_step * work.wide_ld + first_output);
+  work.outputs = (THIN_IS_A ? n : m) - first_output;
+  work.depth = min(part_depth, k - (int)first_step);
+  const long thin_ld = THIN_IS_A ? lda : ldb;
+  work.thin_step = THIN_ALONG_K ? 1 : thin_ld;
+  UNROLL for (int i = 0; i < THIN; ++i) {
+    work.thin[i] = (THIN_IS_A ? a : b) + min(first_thin + i, thin_size - 1) * (THIN_ALONG_K ? thin_ld : 1) +
+                   first_step * work.thin_step;
+  }
+
+  const uint item = get_local_id(0);
+  const int item_k = WIDE_ALONG_K ? item % ITEMS_K : item / ITEMS_L;
+  sum_up(&work, WIDE_ALONG_K ? item / ITEMS_K : item % ITEMS_L, item_k, (__local REAL(*)[SPAN])sums[item_k]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  for (uint index = item; index < THIN * SPAN; index += ITEMS) {
+    const long thin = first_thin + index / SPAN;
+    const long output = first_output + index % SPAN;
+    if (thin >= thin_size || (int)(index % SPAN) >= work.outputs) continue;
+    REAL sum = 0;
+    for (int other = 0; other < ITEMS_K; ++other) sum += sums[other][index];
+    const long row = THIN_IS_A ? thin : output;
+    const long column = THIN_IS_A ? output : thin;
+    if (SPLIT) {
+      OWN_PART(parts)[row * n + column] = sum;
+    } else {
+      update(c + row * ldc + column, alpha, sum, beta);
+    }
+  }
+}

@@ -1,0 +1,18 @@
+// Split-K: where C is too small to fill the device, several work-groups each sum a part of K into their own m x n
+// matrix in a scratch buffer. A second launch adds the parts in a fixed order, so the result is deterministic.
+// Needs common.cl.
+
+// The part that this work-group writes: dimension 1 counts the parts, and dimension 2 the batch.
+#define OWN_PART(parts) ((parts) + (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * (long)m * n)
+
+__kernel void add_parts(int m, int n, int count, REAL alpha, __global const REAL* restrict parts, REAL beta,
+                        __global STORAGE* restrict c, int ldc, long stride_c) {
+  const int size = m * n;
+  const int element = get_global_id(0);
+  if (element >= size) return;
+  parts += get_global_id(1) * count * (long)size + element;
+  REAL sum = 0;
+#pragma unroll 8
+  for (int part = 0; part < count; ++part) sum += parts[part * (long)size];
+  update(c + get_global_id(1) * stride_c + element / n * (long)ldc + element % n, alpha, sum, beta);
+}

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "tuner/backends/target.h"
+#include "tuner/core/task.h"
+
+namespace gemmtune {
+
+/// A row-major problem and the handles of its matrices.
+struct Operands {
+  Problem problem;
+  void* a = nullptr;
+  void* b = nullptr;
+  void* c = nullptr;
+};
+
+/// What a worker is doing, which decides its deadline.
+enum class Phase { preparing, building, running };
+using Announce = std::function<void(Phase)>;
+
+/// A candidate, ready to solve one problem.
+class Solver {
+ public:
+  virtual ~Solver() = default;
+
+  /// Starts one whole call on the target.
+  virtual void call() = 0;
+
+  /// The same for a call that may still compile; it announces when it is known to be running.
+  virtual void first_call(const Announce& /*announce*/) { call(); }
+
+  /// The sum of the first call's kernel events once it has ended, where the events can be had.
+  [[nodiscard]] virtual std::optional<Seconds> kernel_time() const { return std::nullopt; }
+
+  /// Throws CandidateFailure if the solver's own buffers were overrun.
+  virtual void check_scratch() {}
+};
+
+/// A kind of variant, opened on one device. Whatever goes wrong is thrown as CandidateFailure.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual Target& target() = 0;
+  /// What `prepare` would give the compiler.
+  virtual std::string options(const Candidate& /*candidate*/, const Problem& /*problem*/) { return {}; }
+  virtual std::unique_ptr<Solver> prepare(const Candidate& candidate, const Operands& operands) = 0;
+
+  /// Compiles for another worker's `adopt`. The result is empty where the driver's disk cache carries the work.
+  virtual std::string compile(const Candidate& /*candidate*/, const Problem& /*problem*/) { return {}; }
+  virtual void adopt(const Candidate& /*candidate*/, const Problem& /*problem*/, const std::string& /*binary*/) {}
+};
+
+std::unique_ptr<Backend> open_backend(const Variant& variant, const Device& device);
+
+/// Loads a library to learn its real path, version and hash. Throws InputError if it or a symbol is missing.
+Variant inspect_library(Variant variant);
+
+}  // namespace gemmtune

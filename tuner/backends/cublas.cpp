@@ -1,0 +1,92 @@
+// cuBLAS, loaded at run time. The constants are those of its headers, which a build does not need.
+
+#include "tuner/backends/cuda_target.h"
+#include "tuner/backends/kinds.h"
+
+namespace gemmtune {
+namespace {
+
+using Gemm = int(void* handle, int trans_a, int trans_b, int m, int n, int k, const void* alpha, const void* a,
+                 int a_type, int lda, const void* b, int b_type, int ldb, const void* beta, void* c, int c_type,
+                 int ldc, int compute_type, int algorithm);
+using BatchedGemm = int(void* handle, int trans_a, int trans_b, int m, int n, int k, const void* alpha, const void* a,
+                        int a_type, int lda, std::int64_t stride_a, const void* b, int b_type, int ldb,
+                        std::int64_t stride_b, const void* beta, void* c, int c_type, int ldc, std::int64_t stride_c,
+                        int batch, int compute_type, int algorithm);
+
+constexpr int kDefaultAlgorithm = -1;
+/// The default mode, except that partial sums stay in the compute type, as every other variant's must.
+constexpr int kFullPrecisionReductions = 16;
+
+struct Types {
+  int data;
+  int compute;
+};
+
+Types types_of(Precision precision) {
+  constexpr int kCompute32 = 68;
+  switch (precision) {
+    case Precision::fp32: return {0, kCompute32};
+    case Precision::fp64: return {1, 70};
+    case Precision::fp16: return {2, kCompute32};
+    case Precision::bf16: return {14, kCompute32};
+    case Precision::tf32: return {0, 77};
+  }
+  throw std::logic_error("unknown precision");
+}
+
+void check(int status) {
+  if (status != 0) throw CandidateFailure(Status::launch_failed, fmt::format("cuBLAS gave the status {}", status));
+}
+
+class CublasBackend : public Backend {
+ public:
+  CublasBackend(const Library& library, const Device& device)
+      : target_(open_cuda_target(device)),
+        gemm_(library.require<Gemm>("cublasGemmEx")),
+        batched_(library.require<BatchedGemm>("cublasGemmStridedBatchedEx")) {
+    check(library.require<int(void**)>("cublasCreate_v2")(&handle_));
+    check(library.require<int(void*, int)>("cublasSetMathMode")(handle_, kFullPrecisionReductions));
+  }
+
+  Target& target() override { return *target_; }
+
+  std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const Operands& operands) override {
+    return std::make_unique<FunctionSolver>([this, operands] {
+      operands.problem.precision == Precision::fp64 ? call<double>(operands) : call<float>(operands);
+    });
+  }
+
+ private:
+  /// cuBLAS is column-major, so it computes the transpose: B comes first.
+  template <typename Real>
+  void call(const Operands& o) const {
+    const Problem& p = o.problem;
+    const auto alpha = static_cast<Real>(p.alpha);
+    const auto beta = static_cast<Real>(p.beta);
+    const auto [data, compute] = types_of(p.precision);
+    check(p.batch == 1 ? gemm_(handle_, p.trans_b, p.trans_a, p.n, p.m, p.k, &alpha, o.b, data, p.ldb, o.a, data, p.lda,
+                               &beta, o.c, data, p.ldc, compute, kDefaultAlgorithm)
+                       : batched_(handle_, p.trans_b, p.trans_a, p.n, p.m, p.k, &alpha, o.b, data, p.ldb,
+                                  storage_of_b(p).stride(), o.a, data, p.lda, storage_of_a(p).stride(), &beta, o.c,
+                                  data, p.ldc, storage_of_c(p).stride(), p.batch, compute, kDefaultAlgorithm));
+  }
+
+  std::unique_ptr<Target> target_;
+  Gemm* gemm_;
+  BatchedGemm* batched_;
+  void* handle_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> open_cublas(const Library& library, const Device& device) {
+  return std::make_unique<CublasBackend>(library, device);
+}
+
+std::string cublas_version(const Library& library) {
+  library.require<Gemm>("cublasGemmEx");
+  return "cuBLAS " + library.file_version();
+}
+
+}  // namespace gemmtune

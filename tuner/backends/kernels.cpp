@@ -1,0 +1,147 @@
+// The back end of every variant that is a manifest and OpenCL source.
+
+#include <thread>
+
+#include "tuner/backends/kinds.h"
+#include "tuner/backends/opencl_target.h"
+#include "tuner/core/recent.h"
+#include "tuner/opencl/bound_launch.h"
+#include "tuner/opencl/programs.h"
+
+namespace gemmtune {
+namespace {
+
+class KernelSolver : public Solver {
+ public:
+  KernelSolver(OpenClTarget& target, const cl::Program& program, const Call& call, const Operands& operands)
+      : queue_(target.queue()) {
+    const auto name = [&](const std::string& as, void* handle) {
+      buffers_[as] = cl::Buffer(static_cast<cl_mem>(handle), true);
+    };
+    name("a", operands.a);
+    name("b", operands.b);
+    name("c", operands.c);
+    for (const auto& [as, bytes] : call.scratch_bytes) {
+      scratch_.push_back({as, static_cast<std::size_t>(bytes), target.allocate(bytes)});
+      // What an earlier candidate left there must not pass for this one's work.
+      scratch_.back().buffer->poison();
+      name(as, scratch_.back().buffer->handle());
+    }
+    for (const Launch& launch : call.launches) launches_.emplace_back(queue_, program, launch, buffers_);
+  }
+
+  void call() override {
+    for (const BoundLaunch& launch : launches_) launch.enqueue(queue_.commands);
+  }
+
+  void first_call(const Announce& announce) override {
+    events_.clear();
+    for (const BoundLaunch& launch : launches_) {
+      announce(Phase::building);
+      cl::Event& event = events_.emplace_back();
+      launch.enqueue(queue_.commands, &event);
+      queue_.commands.flush();
+      // PoCL generates code after the enqueue has returned, and only then marks the command as running.
+      while (queue_.info.type == DeviceType::cpu && event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_RUNNING) {
+        std::this_thread::sleep_for(std::chrono::microseconds(500));
+      }
+      announce(Phase::running);
+      failing_as(Status::crashed, [&] { event.wait(); });
+    }
+  }
+
+  [[nodiscard]] std::optional<Seconds> kernel_time() const override {
+    std::chrono::nanoseconds sum{};
+    for (const cl::Event& event : events_) {
+      sum += std::chrono::nanoseconds(static_cast<std::int64_t>(event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                                                event.getProfilingInfo<CL_PROFILING_COMMAND_START>()));
+    }
+    return sum;
+  }
+
+  void check_scratch() override {
+    std::vector<std::byte> guard(kGuardBytes);
+    for (const Scratch& scratch : scratch_) {
+      for (const std::size_t offset : {std::size_t{0}, kGuardBytes + scratch.bytes}) {
+        scratch.buffer->read(offset, guard);
+        if (std::ranges::count(guard, std::byte{kPoison}) == std::ssize(guard)) continue;
+        throw CandidateFailure(Status::wrong, fmt::format("wrote outside the scratch buffer '{}'", scratch.name));
+      }
+    }
+  }
+
+ private:
+  struct Scratch {
+    std::string name;
+    std::size_t bytes;
+    std::unique_ptr<Buffer> buffer;
+  };
+
+  const Queue& queue_;
+  std::vector<Scratch> scratch_;
+  NamedBuffers buffers_;
+  std::vector<BoundLaunch> launches_;
+  std::vector<cl::Event> events_;
+};
+
+class KernelBackend : public Backend {
+ public:
+  explicit KernelBackend(const Device& device) : target_(device) {}
+
+  Target& target() override { return target_; }
+
+  std::string options(const Candidate& candidate, const Problem& problem) override {
+    return plan(candidate, problem).options;
+  }
+
+  std::unique_ptr<Solver> prepare(const Candidate& candidate, const Operands& operands) override {
+    const Call call = plan(candidate, operands.problem);
+    return failing_as(Status::launch_failed, [&] {
+      return std::make_unique<KernelSolver>(target_, program(*candidate.variant, call.options), call, operands);
+    });
+  }
+
+  std::string compile(const Candidate& candidate, const Problem& problem) override {
+    const cl::Program& built = program(*candidate.variant, options(candidate, problem));
+    // To hand out a binary, PoCL generates all its code a second time.
+    if (target_.queue().info.type == DeviceType::cpu) return {};
+    std::string binary = binary_of(built);
+    // NVIDIA's binary is PTX. Loading it here leaves the machine code in the driver's disk cache.
+    build_binary(target_.queue(), binary);
+    return binary;
+  }
+
+  void adopt(const Candidate& candidate, const Problem& problem, const std::string& binary) override {
+    programs_.obtain(candidate.variant->hash + options(candidate, problem), 1,
+                     [&] { return build_binary(target_.queue(), binary); });
+  }
+
+ private:
+  static constexpr double kProgramsKept = 256;
+
+  Call plan(const Candidate& candidate, const Problem& problem) {
+    const Variant& variant = *candidate.variant;
+    const Manifest& manifest =
+        manifests_.obtain(variant.hash, 1, [&] { return parse_manifest(variant.manifest, variant.name); });
+    try {
+      return plan_call(manifest, problem, target_.queue().info, candidate.configuration);
+    } catch (const InputError& error) {
+      throw CandidateFailure(Status::launch_failed, error.what());
+    }
+  }
+
+  const cl::Program& program(const Variant& variant, const std::string& options) {
+    return programs_.obtain(variant.hash + options, 1,
+                            [&] { return build_source(target_.queue(), variant.source, options); });
+  }
+
+  OpenClTarget target_;
+  Recent<Manifest> manifests_{kProgramsKept};
+  Recent<cl::Program> programs_{kProgramsKept};
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> open_kernels(const Device& device) { return std::make_unique<KernelBackend>(device); }
+
+}  // namespace gemmtune

@@ -1,0 +1,94 @@
+#include "tuner/backends/opencl_target.h"
+
+#include "tuner/opencl/programs.h"
+
+namespace gemmtune {
+namespace {
+
+class OpenClBuffer : public Buffer {
+ public:
+  OpenClBuffer(const Queue& queue, std::size_t bytes)
+      : commands_(queue.commands),
+        size_((bytes + 3 * kGuardBytes - 1) / kGuardBytes * kGuardBytes),
+        whole_(queue.context, CL_MEM_READ_WRITE, size_) {
+    const cl_buffer_region region{kGuardBytes, bytes};
+    inner_ = whole_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  }
+
+  void read(std::size_t offset, std::span<std::byte> into) override {
+    failing_as(Status::crashed,
+               [&] { commands_.enqueueReadBuffer(whole_, CL_TRUE, offset, into.size(), into.data()); });
+  }
+
+  void write(std::size_t offset, std::span<const std::byte> from) override {
+    failing_as(Status::launch_failed,
+               [&] { commands_.enqueueWriteBuffer(whole_, CL_TRUE, offset, from.size(), from.data()); });
+  }
+
+  void poison() override {
+    failing_as(Status::launch_failed, [&] {
+      commands_.enqueueFillBuffer(whole_, cl_uint{kPoison} * 0x01010101U, 0, size_);
+      commands_.finish();
+    });
+  }
+
+  [[nodiscard]] void* handle() const override { return inner_(); }
+
+ private:
+  cl::CommandQueue commands_;
+  std::size_t size_;
+  cl::Buffer whole_;
+  cl::Buffer inner_;
+};
+
+}  // namespace
+
+std::unique_ptr<Buffer> OpenClTarget::allocate(std::size_t bytes) {
+  if (bytes + 3 * kGuardBytes > static_cast<std::size_t>(queue_.info.max_allocation)) {
+    throw CandidateFailure(Status::unsupported, fmt::format("a buffer of {} bytes is too large for the device", bytes));
+  }
+  return failing_as(Status::launch_failed, [&] { return std::make_unique<OpenClBuffer>(queue_, bytes); });
+}
+
+std::span<std::byte> OpenClTarget::staging() {
+  if (staging_.empty()) {
+    pinned_ = cl::Buffer(queue_.context, CL_MEM_ALLOC_HOST_PTR, kStagingBytes);
+    void* mapped = queue_.commands.enqueueMapBuffer(pinned_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, kStagingBytes);
+    staging_ = {static_cast<std::byte*>(mapped), kStagingBytes};
+  }
+  return staging_;
+}
+
+Seconds OpenClTarget::time(const std::function<void()>& calls) {
+  cl::Event before;
+  cl::Event after;
+  failing_as(Status::launch_failed, [&] {
+    queue_.commands.enqueueMarkerWithWaitList(nullptr, &before);
+    calls();
+    queue_.commands.enqueueMarkerWithWaitList(nullptr, &after);
+  });
+  failing_as(Status::crashed, [&] {
+    queue_.commands.finish();
+    after.wait();
+  });
+  return failing_as(Status::bad_timing, [&] {
+    const cl_ulong span =
+        after.getProfilingInfo<CL_PROFILING_COMMAND_END>() - before.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+    return Seconds(std::chrono::nanoseconds(static_cast<std::int64_t>(span)));
+  });
+}
+
+void OpenClTarget::flush_caches() {
+  // A kernel reaches the caches of every core, which a fill by the driver may not.
+  const std::size_t bytes = std::min<std::size_t>(kFlushBytes, queue_.info.max_allocation / 2);
+  if (flush_kernel_() == nullptr) {
+    const char* source = "__kernel void flush(__global uint4* words) { words[get_global_id(0)] += 1; }";
+    flush_kernel_ = cl::Kernel(build_source(queue_, source, ""), "flush");
+    flush_buffer_ = cl::Buffer(queue_.context, CL_MEM_READ_WRITE, bytes);
+    flush_kernel_.setArg(0, flush_buffer_);
+  }
+  queue_.commands.enqueueNDRangeKernel(flush_kernel_, cl::NullRange, bytes / sizeof(cl_uint4));
+  queue_.commands.finish();
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "tuner/backends/target.h"
+#include "tuner/core/measurement.h"
+#include "tuner/opencl/devices.h"
+
+namespace gemmtune {
+
+class OpenClTarget : public Target {
+ public:
+  explicit OpenClTarget(const Device& device) : queue_(device) {}
+
+  [[nodiscard]] const Queue& queue() const { return queue_; }
+
+  std::unique_ptr<Buffer> allocate(std::size_t bytes) override;
+  std::span<std::byte> staging() override;
+  Seconds time(const std::function<void()>& calls) override;
+  void flush_caches() override;
+
+ private:
+  Queue queue_;
+  cl::Buffer pinned_;
+  std::span<std::byte> staging_;
+  cl::Buffer flush_buffer_;
+  cl::Kernel flush_kernel_;
+};
+
+/// Runs the function, and turns an OpenCL error into a candidate's failure.
+template <typename Function>
+auto failing_as(Status status, const Function& function) {
+  try {
+    return function();
+  } catch (const cl::Error& error) {
+    throw CandidateFailure(status, describe(error));
+  }
+}
+
+}  // namespace gemmtune

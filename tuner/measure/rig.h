@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "tuner/backends/backend.h"
+#include "tuner/core/recent.h"
+#include "tuner/measure/sampling.h"
+#include "tuner/measure/workspace.h"
+
+namespace gemmtune {
+
+/// One back end on one device, with what is worth keeping between its tasks. It lives in a worker.
+class Rig {
+ public:
+  Rig(std::unique_ptr<Backend> backend, const Device& device, Announce announce);
+
+  /// Carries the task out, with a binary from `compile` if there is one. A failure is a status, never an exception.
+  Measurement run(const Task& task, const std::string& binary);
+
+  /// Does the task's compiling for another worker. Sets `binary` unless the driver's disk cache carries the work.
+  Measurement compile(const Task& task, std::string& binary);
+
+ private:
+  /// A candidate that has passed its check on the current problem.
+  struct Checked {
+    std::unique_ptr<Solver> solver;
+    Sampler sampler;
+    Measurement record;
+  };
+
+  Workspace& workspace(const Problem& problem);
+  std::unique_ptr<Solver> build_and_call(const Task& task, const Problem& problem, Measurement& record);
+  /// The time of an unchecked call on a problem, without the compiling.
+  Seconds try_once(const Task& task, const Problem& problem, Measurement& record);
+  /// Throws CandidateFailure if smaller problems predict a launch that is not worth waiting for.
+  void predict(const Task& task, Measurement& record);
+  std::unique_ptr<Solver> build_and_check(const Task& task, Measurement& record);
+  Sampler sampler_for(Solver& solver, const Problem& problem);
+  void measure(const Task& task, Measurement& record);
+  void sample(const Task& task, Measurement& record);
+
+  std::unique_ptr<Backend> backend_;
+  Device device_;
+  Announce announce_;
+  Recent<std::unique_ptr<Workspace>> workspaces_;
+  Problem checked_problem_;
+  Recent<Checked> checked_;
+};
+
+}  // namespace gemmtune

@@ -1,0 +1,83 @@
+#include "tuner/measure/sampling.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tuner/core/measurement.h"
+#include "tuner/core/statistics.h"
+
+namespace gemmtune {
+namespace {
+
+constexpr Seconds kShortestSample{1e-3};
+/// What a pair of markers can add to one call.
+constexpr Seconds kMarkerCost{60e-6};
+/// What the host may take to start a queue and to wake up after it.
+constexpr Seconds kHostSlack{0.5e-3};
+/// A host thread that was put to sleep spoils a reading, but not this many in a row.
+constexpr int kAttempts = 5;
+constexpr double kHopelessFactor = 30;
+constexpr double kBeatenFactor = 1.2;
+constexpr std::size_t kMostSamples = 40;
+
+bool clocks_agree(const Reading& reading) {
+  return reading.markers > Seconds(0) && reading.markers < 1.25 * reading.host + kMarkerCost &&
+         reading.markers > reading.host / 2 - kHostSlack;
+}
+
+}  // namespace
+
+bool is_hopeless(Seconds launch, std::optional<Seconds> time_to_beat) {
+  return time_to_beat && launch - kMarkerCost > kHopelessFactor * *time_to_beat;
+}
+
+Reading Sampler::trusted_reading() {
+  Reading reading;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    reading = stopwatch_(calls_);
+    if (clocks_agree(reading)) return reading;
+  }
+  throw CandidateFailure(Status::bad_timing, fmt::format("the device's events gave {} where the host's clock gave {}",
+                                                         describe(reading.markers), describe(reading.host)));
+}
+
+std::optional<Seconds> Sampler::accept(const Reading& reading) {
+  if (single_calls_ || reading.markers >= kShortestSample) {
+    host_times_.push_back(reading.host / calls_);
+    return reading.markers / calls_;
+  }
+  calls_ = static_cast<int>(std::ceil(calls_ * std::min(1.3 * kShortestSample / reading.markers, 100.0)));
+  return std::nullopt;
+}
+
+Seconds Sampler::sample() {
+  while (true) {
+    if (const auto time = accept(trusted_reading())) return *time;
+  }
+}
+
+std::vector<Seconds> Sampler::sample_until_sure(std::optional<Seconds> time_to_beat, Seconds allowance, int count) {
+  std::vector<Seconds> samples;
+  if (count == 0) {
+    const Reading first = trusted_reading();
+    if (is_hopeless(first.markers, time_to_beat)) {
+      host_times_.push_back(first.host);
+      return {first.markers};
+    }
+    if (const auto time = accept(first)) samples.push_back(*time);
+  }
+  const auto is_enough = [&] {
+    if (samples.empty() || count > 0) return std::ssize(samples) >= std::max(count, 1);
+    Seconds spent{};
+    for (const Seconds time : samples) spent += time * calls_;
+    const bool beaten = time_to_beat && std::ranges::min(samples) > kBeatenFactor * *time_to_beat;
+    return spent >= (beaten ? allowance / 4 : allowance) || (beaten && samples.size() >= 3) || is_tight(samples) ||
+           samples.size() >= kMostSamples;
+  };
+  while (!is_enough()) samples.push_back(sample());
+  return samples;
+}
+
+Seconds Sampler::host_time() const { return estimate(host_times_).median; }
+
+}  // namespace gemmtune

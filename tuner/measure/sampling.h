@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "tuner/core/time.h"
+
+namespace gemmtune {
+
+/// Some calls back to back, by the device's markers and by the host's clock.
+struct Reading {
+  Seconds markers{};
+  Seconds host{};
+};
+
+/// Makes this many calls and reads both clocks.
+using Stopwatch = std::function<Reading(int calls)>;
+
+/// Takes the samples of one candidate.
+class Sampler {
+ public:
+  /// With `single_calls`, as on a cold cache, a sample is one call however short.
+  Sampler(Stopwatch stopwatch, bool single_calls) : stopwatch_(std::move(stopwatch)), single_calls_(single_calls) {}
+
+  /// The time of a call, from enough calls to last a millisecond. Throws CandidateFailure if the clocks disagree.
+  Seconds sample();
+
+  /// Samples until the median is tight, the candidate is clearly beaten or the allowance is spent.
+  /// With `count`, takes just that many.
+  std::vector<Seconds> sample_until_sure(std::optional<Seconds> time_to_beat, Seconds allowance, int count);
+
+  [[nodiscard]] int calls_per_sample() const { return calls_; }
+  /// The median call by the host's clock.
+  [[nodiscard]] Seconds host_time() const;
+
+ private:
+  Reading trusted_reading();
+  /// The reading as a sample, or nothing if it was too short; then the next has more calls.
+  std::optional<Seconds> accept(const Reading& reading);
+
+  Stopwatch stopwatch_;
+  bool single_calls_;
+  int calls_ = 1;
+  std::vector<Seconds> host_times_;
+};
+
+/// Whether one launch shows that the candidate cannot come near the time to beat.
+bool is_hopeless(Seconds launch, std::optional<Seconds> time_to_beat);
+
+}  // namespace gemmtune

@@ -1,0 +1,83 @@
+#include "tuner/opencl/bound_launch.h"
+
+#include <fmt/format.h>
+
+#include "tuner/core/measurement.h"
+
+namespace gemmtune {
+namespace {
+
+template <typename... Args>
+[[noreturn]] void refuse(Status status, fmt::format_string<Args...> format, Args&&... args) {
+  throw CandidateFailure(status, fmt::format(format, std::forward<Args>(args)...));
+}
+
+cl::NDRange range_of(const std::vector<std::int64_t>& given) {
+  const std::vector<std::size_t> sizes(given.begin(), given.end());
+  if (sizes.size() == 3) return {sizes[0], sizes[1], sizes[2]};
+  if (sizes.size() == 2) return {sizes[0], sizes[1]};
+  return sizes.empty() ? cl::NullRange : cl::NDRange(sizes[0]);
+}
+
+cl::Kernel find_kernel(const cl::Program& program, const std::string& name) {
+  const auto names = split(program.getInfo<CL_PROGRAM_KERNEL_NAMES>(), ';');
+  if (std::ranges::count(names, name) == 0) {
+    refuse(Status::build_failed, "the source has no kernel '{}'; {}", name, suggestion(name, names));
+  }
+  return {program, name.c_str()};
+}
+
+void check_limits(const Device& device, const Launch& launch, std::int64_t local_memory) {
+  // PoCL aborts, with no error code, when a kernel asks for too much.
+  if (local_memory > device.local_memory) {
+    refuse(Status::unsupported, "needs {} bytes of local memory, and the device has {}", local_memory,
+           device.local_memory);
+  }
+  double items = 1;
+  for (std::size_t i = 0; i < launch.local.size(); ++i) {
+    items *= static_cast<double>(launch.local[i]);
+    if (items > static_cast<double>(device.max_work_group_size) || launch.local[i] > device.max_work_item_sizes.at(i)) {
+      refuse(Status::unsupported, "a work-group of {} is too large: the device allows {} items, and at most {}",
+             fmt::join(launch.local, "x"), device.max_work_group_size, fmt::join(device.max_work_item_sizes, "x"));
+    }
+    if (launch.global[i] % launch.local[i] != 0) {
+      refuse(Status::launch_failed, "the global size {} is no multiple of the work-group {}; use round_up",
+             fmt::join(launch.global, "x"), fmt::join(launch.local, "x"));
+    }
+  }
+}
+
+}  // namespace
+
+BoundLaunch::BoundLaunch(const Queue& queue, const cl::Program& program, const Launch& launch,
+                         const NamedBuffers& buffers)
+    : kernel_(find_kernel(program, launch.kernel)), global_(range_of(launch.global)), local_(range_of(launch.local)) {
+  check_limits(queue.info, launch,
+               static_cast<std::int64_t>(kernel_.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(queue.device)));
+  const cl_uint count = kernel_.getInfo<CL_KERNEL_NUM_ARGS>();
+  if (count != launch.arguments.size()) {
+    refuse(Status::launch_failed, "the kernel '{}' takes {} arguments, and the manifest lists {}", launch.kernel, count,
+           launch.arguments.size());
+  }
+  for (cl_uint i = 0; i < count; ++i) {
+    const auto set = [&]<typename Type>(const Type& value) {
+      if constexpr (std::is_same_v<Type, std::string>) {
+        kernel_.setArg(i, buffers.at(value));
+      } else {
+        kernel_.setArg(i, value);
+      }
+    };
+    try {
+      std::visit(set, launch.arguments[i]);
+    } catch (const cl::Error& error) {
+      refuse(Status::launch_failed, "argument {} does not fit the kernel '{}': {}", i + 1, launch.kernel,
+             describe(error));
+    }
+  }
+}
+
+void BoundLaunch::enqueue(const cl::CommandQueue& commands, cl::Event* event) const {
+  commands.enqueueNDRangeKernel(kernel_, cl::NullRange, global_, local_, nullptr, event);
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "tuner/core/device.h"
+#include "tuner/opencl/api.h"
+
+namespace gemmtune {
+
+/// Every OpenCL device, in the order of its index, and last the host.
+std::vector<Device> list_devices();
+
+/// A device with a context and one in-order queue that records profiling times.
+struct Queue {
+  explicit Queue(const Device& info);
+
+  Device info;
+  cl::Device device;
+  cl::Context context;
+  cl::CommandQueue commands;
+};
+
+}  // namespace gemmtune

@@ -1,0 +1,42 @@
+#include "tuner/opencl/programs.h"
+
+#include "tuner/core/measurement.h"
+
+namespace gemmtune {
+namespace {
+
+std::string first_error(const std::string& log) {
+  for (const std::string& line : split(log, '\n')) {
+    if (lower_case(line).find("error") != std::string::npos) return line;
+  }
+  return {};
+}
+
+cl::Program built(const Queue& queue, cl::Program program, const std::string& options) {
+  try {
+    program.build({queue.device}, options.c_str());
+  } catch (const cl::Error& error) {
+    const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queue.device);
+    const std::string line = first_error(log);
+    throw CandidateFailure(Status::build_failed, line.empty() ? describe(error) : line, log);
+  }
+  return program;
+}
+
+}  // namespace
+
+cl::Program build_source(const Queue& queue, const std::string& source, const std::string& options) {
+  return built(queue, cl::Program(queue.context, source), options);
+}
+
+cl::Program build_binary(const Queue& queue, const std::string& binary) {
+  const cl::Program::Binaries binaries{{binary.begin(), binary.end()}};
+  return built(queue, cl::Program(queue.context, {queue.device}, binaries), "");
+}
+
+std::string binary_of(const cl::Program& program) {
+  const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  return {binaries.at(0).begin(), binaries.at(0).end()};
+}
+
+}  // namespace gemmtune

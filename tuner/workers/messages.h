@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tuner/core/task.h"
+
+namespace gemmtune {
+
+enum class Errand { list_devices, inspect_library, compile, run };
+
+/// What the tuner sends to a worker. `inspect_library` reads only the task's variant.
+struct Order {
+  Errand errand = Errand::list_devices;
+  Task task;
+  std::string binary;
+};
+
+struct Reply {
+  Measurement measurement;  ///< Its status and reason also tell how the other errands went.
+  std::string binary;
+  std::vector<Device> devices;
+  Variant library;
+};
+
+std::string encode(const Order& order);
+std::string encode(const Reply& reply);
+Order decode_order(const std::string& bytes);
+Reply decode_reply(const std::string& bytes);
+
+/// Sends one message over a stream socket. False if the other end is gone.
+bool send_message(int socket, const std::string& bytes);
+/// Blocks until a whole message has come. Nothing if the other end is gone.
+std::optional<std::string> receive_message(int socket);
+
+}  // namespace gemmtune

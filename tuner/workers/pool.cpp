@@ -1,0 +1,210 @@
+#include "tuner/workers/pool.h"
+
+#include <algorithm>
+
+#include "tuner/core/interrupt.h"
+#include "tuner/space/call.h"
+#include "tuner/workers/kernel_cache.h"
+
+namespace gemmtune {
+namespace {
+
+constexpr const char* kKernelLane = "kernels";
+constexpr const char* kBuildLane = "builds";
+constexpr double kBinaryBytesKept = 256e6;
+/// Compilers and drivers leak, so workers are replaced after this many orders.
+constexpr int kOrdersOfBuilder = 200;
+constexpr int kOrdersOfMeasurer = 2000;
+constexpr int kBuildsBetweenTrims = 200;
+
+bool runs_alone(const Task& task) { return runs_on_host_cores(task.device) || task.action == Action::sample; }
+
+/// Whether the worker's memory or its driver's state may be damaged.
+bool leaves_damage(const Task& task, Status status) {
+  return status == Status::crashed || status == Status::launch_failed ||
+         (status == Status::wrong && runs_on_host_cores(task.device));
+}
+
+}  // namespace
+
+Pool::Pool(std::string program, std::size_t cores)
+    : program_(std::move(program)), cores_(cores), manifests_(64), builds_(kBinaryBytesKept) {}
+
+Pool::~Pool() {
+  for (const Seat& seat : seats_) {
+    if (seat.worker) seat.worker->kill();
+  }
+  seats_.clear();
+  if (builds_made_ > 0) trim_kernel_cache();
+}
+
+std::size_t Pool::builders(const Device& device) const {
+  if (runs_on_host_cores(device)) return std::min<std::size_t>(cores_, 8);
+  // Each holds a context of about half a gigabyte on the card. Two cores are left to measure and to search.
+  const auto fit = static_cast<std::size_t>(device.global_memory >> 31U);
+  return std::clamp<std::size_t>(std::min(std::max<std::size_t>(cores_, 3) - 2, fit), 1, 16);
+}
+
+std::size_t Pool::depth(const Device& device) const {
+  if (device.type == DeviceType::host) return 1;
+  return builders(device) + (runs_on_host_cores(device) ? 0 : 2);
+}
+
+std::string Pool::program_of(const Task& task) {
+  const Variant& variant = *task.candidate.variant;
+  if (variant.kind != VariantKind::kernel) return {};
+  const Manifest& manifest =
+      manifests_.obtain(variant.hash, 1, [&] { return parse_manifest(variant.manifest, variant.name); });
+  try {
+    const Call call = plan_call(manifest, task.problem, task.device, task.candidate.configuration);
+    return fingerprint(device_id(task.device) + variant.hash + call.options);
+  } catch (const InputError&) {
+    return {};  // The measuring worker meets the same error, and reports it.
+  }
+}
+
+void Pool::submit(Task task) {
+  std::string program = program_of(task);
+  waiting_.push_back({std::move(task), std::move(program)});
+}
+
+bool Pool::is_built(const Job& job) { return job.program.empty() || builds_.find(job.program) != nullptr; }
+
+Pool::Seat* Pool::free_seat(const Device& device, const std::string& lane, std::size_t most) {
+  const std::string id = device_id(device);
+  std::size_t taken = 0;
+  for (Seat& seat : seats_) {
+    if (seat.device != id || seat.lane != lane) continue;
+    if (!seat.job) return &seat;
+    ++taken;
+  }
+  return taken < most ? &seats_.emplace_back(Seat{id, lane}) : nullptr;
+}
+
+void Pool::start(Seat& seat, Errand errand, const Job& job) {
+  const int most = errand == Errand::compile ? kOrdersOfBuilder : kOrdersOfMeasurer;
+  if (seat.worker && (!seat.worker->is_alive() || seat.worker->orders_taken() >= most)) seat.worker.reset();
+  if (!seat.worker) seat.worker = std::make_unique<Worker>(program_);
+  const Build* build = builds_.find(job.program);
+  seat.worker->start({errand, job.task, build != nullptr ? build->binary : ""});
+  seat.job = job;
+}
+
+void Pool::start_build(const Job& job) {
+  if (std::ranges::any_of(seats_, [&](const Seat& seat) { return seat.job && seat.job->program == job.program; }))
+    return;
+  if (Seat* seat = free_seat(job.task.device, kBuildLane, builders(job.task.device)))
+    start(*seat, Errand::compile, job);
+}
+
+void Pool::dispatch(bool alone_too) {
+  const auto any_measures = [&](const auto& condition) {
+    return std::ranges::any_of(
+        seats_, [&](const Seat& seat) { return seat.job && seat.lane != kBuildLane && condition(seat); });
+  };
+  if (any_measures([](const Seat& seat) { return runs_alone(seat.job->task); })) return;
+  for (auto job = waiting_.begin(); job != waiting_.end();) {
+    const Task& task = job->task;
+    if (!is_built(*job)) {
+      ++job;
+      continue;
+    }
+    if (const Build* build = builds_.find(job->program); build != nullptr && build->record.status != Status::ok) {
+      outcomes_.push_back({task, build->record});
+      job = waiting_.erase(job);
+      continue;
+    }
+    const bool alone = runs_alone(task);
+    // Nothing else starts while such a task waits for the machine to fall idle.
+    if (alone && (!alone_too || !busy_workers().empty())) return;
+    if (any_measures([id = device_id(task.device)](const Seat& seat) { return seat.device == id; })) {
+      ++job;
+      continue;
+    }
+    const Variant& variant = *task.candidate.variant;
+    start(*free_seat(task.device, variant.kind == VariantKind::kernel ? kKernelLane : variant.hash, 1), Errand::run,
+          *job);
+    job = waiting_.erase(job);
+    if (alone) return;
+  }
+  for (const Job& job : waiting_) {
+    if (!is_built(job) && (alone_too || !runs_alone(job.task))) start_build(job);
+  }
+}
+
+void Pool::finish_build(Seat& seat, const Job& job, Reply reply) {
+  // A crash may come from the small trial problem, so the measuring worker has the last word on it.
+  if (leaves_damage(job.task, reply.measurement.status)) {
+    seat.worker.reset();
+    reply = {};
+  }
+  const auto cost = static_cast<double>(reply.binary.size() + reply.measurement.log.size()) + kBinaryBytesKept / 4096;
+  builds_.obtain(job.program, cost, [&] { return Build{std::move(reply.binary), std::move(reply.measurement)}; });
+  if (++builds_made_ % kBuildsBetweenTrims == 0) trim_kernel_cache();
+}
+
+void Pool::finish_run(Seat& seat, Job job, Measurement measurement) {
+  const bool had_other_tasks = seat.worker->orders_taken() > 1;
+  if (leaves_damage(job.task, measurement.status)) {
+    seat.worker.reset();
+    // An earlier candidate may have done the damage, or the kept matrices have left no room.
+    if (had_other_tasks && !job.retried) {
+      job.retried = true;
+      waiting_.push_front(std::move(job));
+      return;
+    }
+  } else if (job.task.device.type == DeviceType::host) {
+    seat.worker->pause();
+  }
+  if (Build* build = builds_.find(job.program)) {
+    if (build->record.build_time) measurement.build_time = build->record.build_time;
+    if (build->record.first_call_time) measurement.first_call_time = build->record.first_call_time;
+    const Effort ahead = std::exchange(build->record.effort, {});
+    measurement.effort.build += ahead.build + ahead.check;
+  }
+  outcomes_.push_back({std::move(job.task), std::move(measurement)});
+}
+
+std::vector<Worker*> Pool::busy_workers() {
+  std::vector<Worker*> busy;
+  for (const Seat& seat : seats_) {
+    if (seat.job) busy.push_back(seat.worker.get());
+  }
+  return busy;
+}
+
+std::optional<Outcome> Pool::wait(Instant until) {
+  while (true) {
+    // With an outcome to hand over, the caller is about to use a core.
+    dispatch(outcomes_.empty());
+    if (!outcomes_.empty()) {
+      Outcome outcome = std::move(outcomes_.front());
+      outcomes_.pop_front();
+      return outcome;
+    }
+    const std::vector<Worker*> busy = busy_workers();
+    if (busy.empty() || now() >= until || interrupted() != 0) return std::nullopt;
+    Worker::await(busy, until);
+    for (Seat& seat : seats_) {
+      auto reply = seat.job ? seat.worker->finish() : std::nullopt;
+      if (!reply) continue;
+      Job job = *std::exchange(seat.job, std::nullopt);
+      if (seat.lane == kBuildLane) {
+        finish_build(seat, job, std::move(*reply));
+      } else {
+        finish_run(seat, std::move(job), std::move(reply->measurement));
+      }
+    }
+  }
+}
+
+void Pool::withdraw() { waiting_.clear(); }
+
+void Pool::cancel() {
+  waiting_.clear();
+  outcomes_.clear();
+  for (const Worker* worker : busy_workers()) worker->kill();
+  std::erase_if(seats_, [](const Seat& seat) { return seat.job.has_value(); });
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <deque>
+#include <list>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "tuner/core/recent.h"
+#include "tuner/space/manifest.h"
+#include "tuner/workers/worker.h"
+
+namespace gemmtune {
+
+/// Runs tasks in worker processes on this machine. Builders compile ahead while one worker for each device and
+/// back end measures. Whatever is timed on the host's cores, and every sample of a round, has the machine to itself.
+class Pool : public Executor {
+ public:
+  Pool(std::string program, std::size_t cores);
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool() override;
+
+  [[nodiscard]] std::size_t depth(const Device& device) const override;
+  void submit(Task task) override;
+  std::optional<Outcome> wait(Instant until) override;
+  void withdraw() override;
+  void cancel() override;
+
+ private:
+  struct Job {
+    Task task;
+    std::string program;  ///< Names the build that it needs; empty if there is none to do ahead.
+    bool retried = false;
+  };
+
+  struct Build {
+    std::string binary;
+    Measurement record;
+  };
+
+  /// A worker with what it is doing.
+  struct Seat {
+    std::string device;
+    std::string lane;  ///< The library's hash, kKernelLane or kBuildLane.
+    std::unique_ptr<Worker> worker;
+    std::optional<Job> job;
+  };
+
+  [[nodiscard]] std::size_t builders(const Device& device) const;
+  std::string program_of(const Task& task);
+  bool is_built(const Job& job);
+  /// An idle seat in the lane, if the lane has one or may have one more.
+  Seat* free_seat(const Device& device, const std::string& lane, std::size_t most);
+  void start(Seat& seat, Errand errand, const Job& job);
+  void start_build(const Job& job);
+  /// Starts all that can start. A task that needs the machine alone starts only if `alone_too`.
+  void dispatch(bool alone_too);
+  void finish_build(Seat& seat, const Job& job, Reply reply);
+  void finish_run(Seat& seat, Job job, Measurement measurement);
+  std::vector<Worker*> busy_workers();
+
+  std::string program_;
+  std::size_t cores_;
+  std::list<Job> waiting_;
+  std::list<Seat> seats_;
+  std::deque<Outcome> outcomes_;
+  Recent<Manifest> manifests_;
+  Recent<Build> builds_;
+  int builds_made_ = 0;
+};
+
+}  // namespace gemmtune

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "tuner/workers/messages.h"
+#include "tuner/workers/pulse.h"
+
+namespace gemmtune {
+
+/// The tuner's end of one worker process. Destroying it kills the process.
+class Worker {
+ public:
+  /// Starts `program`, which must call `serve` when it is given kWorkerArgument.
+  explicit Worker(const std::string& program);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  void start(const Order& order);
+
+  /// The reply, once there is one. A crash or a missed deadline ends the process, and is a reply too.
+  std::optional<Reply> finish();
+
+  /// Sleeps until one of the workers may have something to finish, a signal arrives or the time comes.
+  static void await(std::span<Worker* const> workers, Instant until);
+
+  /// Stops all its threads until the next order. A BLAS's idle threads spin, and would slow whatever is timed next.
+  void pause() const;
+  /// Kills the process without waiting for its end, so that many can end at once.
+  void kill() const;
+
+  [[nodiscard]] bool is_alive() const { return pid_ > 0; }
+  [[nodiscard]] int orders_taken() const { return orders_taken_; }
+
+ private:
+  /// Kills the process and returns its wait status.
+  int reap();
+  void drain_output();
+  [[nodiscard]] std::optional<Measurement> missed_deadline() const;
+  Measurement crash();
+
+  Descriptor socket_;
+  Descriptor output_pipe_;
+  Descriptor pulse_file_;
+  Pulse pulse_;
+  pid_t pid_ = 0;
+  int orders_taken_ = 0;
+  Limits limits_;
+  std::string output_;
+};
+
+/// Has a new worker carry out one order.
+Reply ask_once(const std::string& program, const Order& order);
+
+}  // namespace gemmtune
