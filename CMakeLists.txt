@@ -1,0 +1,59 @@
+cmake_minimum_required(VERSION 3.25)
+project(gemmtune VERSION 1.0.0 LANGUAGES C CXX)
+
+option(GEMMTUNE_TESTS "Build the tests" OFF)
+option(GEMMTUNE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/dependencies.cmake)
+include(cmake/modules.cmake)
+include(cmake/embed.cmake)
+
+# Each folder is a library that links only to folders above it.
+gemmtune_module(core tuner/core fmt::fmt ${XXHASH_LIBRARY})
+gemmtune_module(space tuner/space gemmtune_core tomlplusplus::tomlplusplus)
+gemmtune_module(sweep tuner/sweep gemmtune_space nlohmann_json::nlohmann_json)
+gemmtune_module(search tuner/search gemmtune_space)
+gemmtune_module(opencl tuner/opencl gemmtune_space OpenCL::OpenCL)
+file(GLOB kernel_files CONFIGURE_DEPENDS kernels/*.cl kernels/*.toml)
+gemmtune_embed(kernel_files ${kernel_files})
+file(GLOB reference_files CONFIGURE_DEPENDS results/reference/*.csv)
+gemmtune_embed(reference_files ${reference_files})
+gemmtune_module(results results gemmtune_sweep gemmtune_reference_files SQLiteCpp)
+gemmtune_module(backends tuner/backends gemmtune_opencl ${CMAKE_DL_LIBS})
+gemmtune_module(measure tuner/measure gemmtune_backends Threads::Threads)
+gemmtune_module(workers tuner/workers gemmtune_measure nlohmann_json::nlohmann_json)
+gemmtune_module(tuning tuner/tuning gemmtune_search gemmtune_results gemmtune_kernel_files benchmark::benchmark)
+file(GLOB report_files CONFIGURE_DEPENDS report/*.html report/*.css report/*.js)
+gemmtune_embed(report_files ${report_files} ${CHART_JS})
+gemmtune_module(report report gemmtune_results gemmtune_report_files)
+gemmtune_module(cli tuner/cli gemmtune_workers gemmtune_tuning gemmtune_report CLI11::CLI11)
+
+target_compile_definitions(gemmtune_opencl PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
+                           CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
+target_compile_definitions(gemmtune_cli PRIVATE GEMMTUNE_VERSION="${PROJECT_VERSION}")
+# Their loops run over whole matrices, and need the vectoriser.
+target_compile_options(gemmtune_measure PRIVATE -O3)
+target_compile_options(gemmtune_search PRIVATE -O3)
+# The CSV parser's header trips this warning once its code is inlined.
+target_compile_options(gemmtune_sweep PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-truncation>)
+
+add_executable(gemmtune tuner/cli/main.cpp)
+target_link_libraries(gemmtune PRIVATE gemmtune_cli)
+# A bundle keeps its libraries in lib/. The old kind of search path also serves the libraries' own dependencies.
+set_target_properties(gemmtune PROPERTIES BUILD_RPATH "$ORIGIN/lib")
+target_link_options(gemmtune PRIVATE LINKER:--disable-new-dtags)
+
+if(GEMMTUNE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "report/table.h"
+#include "results/summaries.h"
+
+/// The tables that commands print and reports hold. docs/commands.md lists their columns.
+namespace gemmtune {
+
+/// The columns that say which problem a row is about.
+Fields problem_fields(const Problem& problem, const std::string& name);
+
+/// Each winner, or with `per_variant` the best of each variant.
+Table best_table(const std::vector<Standing>& standings, bool per_variant);
+
+/// The rows that a bench has just stored, each with its speed as a share of each library's.
+Table bench_table(const std::vector<Standing>& standings);
+
+Table results_table(const std::vector<const Row*>& rows);
+Table single_choice_table(const std::vector<SingleChoice>& choices);
+Table total_table(const std::vector<Total>& totals);
+
+/// Each candidate's latest measurement.
+std::vector<const Row*> latest_rows(const std::vector<Standing>& standings);
+
+}  // namespace gemmtune

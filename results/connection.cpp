@@ -1,0 +1,40 @@
+#include "results/connection.h"
+
+#include <SQLiteCpp/Backup.h>
+#include <sqlite3.h>
+
+#include <filesystem>
+
+#include "results/schema.h"
+#include "tuner/core/errors.h"
+
+namespace gemmtune {
+
+std::unique_ptr<SQLite::Database> connect(const std::string& path, Access access) {
+  constexpr int kBusyMilliseconds = 60'000;
+  if (path.empty()) throw InputError("--db needs a file name");
+  if (access == Access::read && !std::filesystem::exists(path)) {
+    throw InputError("there is no database {}; make one with `gemmtune run`, or name another with --db", path);
+  }
+  // SQLite opens a write-protected file for reading. Elsewhere a reader too may have to undo a killed run's write.
+  auto database = std::make_unique<SQLite::Database>(
+      path, SQLite::OPEN_READWRITE | (access == Access::write ? SQLite::OPEN_CREATE : 0), kBusyMilliseconds);
+  if (access == Access::read && format_version(*database, migrations().size()) < migrations().size()) {
+    auto copy = std::make_unique<SQLite::Database>(":memory:", SQLite::OPEN_READWRITE);
+    SQLite::Backup(*copy, *database).executeStep();
+    database = std::move(copy);
+  }
+  migrate(*database, migrations());
+  return database;
+}
+
+void rethrow(const SQLite::Exception& error, const std::string& path, Access access) {
+  if (error.getErrorCode() == SQLITE_NOTADB) {
+    throw InputError("{} is not a gemmtune database; name another file with --db", path);
+  }
+  if (error.getErrorCode() == SQLITE_CORRUPT) throw InputError("the database {} is damaged: {}", path, error.what());
+  throw EnvironmentError("cannot {} the database {}: {}", access == Access::read ? "read" : "write", path,
+                         error.what());
+}
+
+}  // namespace gemmtune

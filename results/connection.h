@@ -1,0 +1,18 @@
+#pragma once
+
+#include <SQLiteCpp/SQLiteCpp.h>
+
+#include <memory>
+#include <string>
+
+namespace gemmtune {
+
+enum class Access { read, write };
+
+/// Opens a gemmtune database in the newest format. A reader leaves an older file as it is, and reads a migrated copy.
+std::unique_ptr<SQLite::Database> connect(const std::string& path, Access access);
+
+/// Throws InputError for a file that is no database, and EnvironmentError for the rest.
+[[noreturn]] void rethrow(const SQLite::Exception& error, const std::string& path, Access access);
+
+}  // namespace gemmtune

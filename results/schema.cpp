@@ -1,0 +1,122 @@
+#include "results/schema.h"
+
+#include <SQLiteCpp/SQLiteCpp.h>
+
+#include <array>
+
+#include "tuner/core/errors.h"
+
+namespace gemmtune {
+namespace {
+
+/// "GEMT" in ASCII.
+constexpr int kApplicationId = 0x47454d54;
+
+constexpr const char* kVersion1 = R"sql(
+CREATE TABLE device (
+  id TEXT PRIMARY KEY, name TEXT NOT NULL, host TEXT NOT NULL, instance TEXT NOT NULL, type TEXT NOT NULL,
+  vendor TEXT NOT NULL, platform TEXT NOT NULL, driver TEXT NOT NULL, position INTEGER NOT NULL,
+  compute_units INTEGER NOT NULL, clock_mhz INTEGER NOT NULL, max_work_group_size INTEGER NOT NULL,
+  local_memory INTEGER NOT NULL, global_memory INTEGER NOT NULL, vector_bytes INTEGER NOT NULL,
+  compute_capability INTEGER NOT NULL, seen_at TEXT NOT NULL);
+
+CREATE TABLE problem (
+  id TEXT PRIMARY KEY, name TEXT NOT NULL, weight REAL NOT NULL,
+  m INTEGER NOT NULL, n INTEGER NOT NULL, k INTEGER NOT NULL, batch INTEGER NOT NULL, precision TEXT NOT NULL,
+  layout TEXT NOT NULL, trans_a TEXT NOT NULL, trans_b TEXT NOT NULL,
+  lda INTEGER NOT NULL, ldb INTEGER NOT NULL, ldc INTEGER NOT NULL, alpha REAL NOT NULL, beta REAL NOT NULL,
+  cache TEXT NOT NULL, seen_at TEXT NOT NULL);
+
+CREATE TABLE variant (
+  hash TEXT PRIMARY KEY, name TEXT NOT NULL, kind TEXT NOT NULL, manifest TEXT NOT NULL, source TEXT NOT NULL,
+  path TEXT NOT NULL, version TEXT NOT NULL, baseline INTEGER NOT NULL);
+
+-- What each name stood for when a run last saw the device.
+CREATE TABLE current_variant (
+  device_id TEXT NOT NULL REFERENCES device, name TEXT NOT NULL, hash TEXT NOT NULL REFERENCES variant,
+  seen_at TEXT NOT NULL, PRIMARY KEY (device_id, name));
+
+CREATE TABLE run (
+  id TEXT PRIMARY KEY, started_at TEXT NOT NULL, host TEXT NOT NULL, command TEXT NOT NULL,
+  gemmtune_version TEXT NOT NULL);
+
+CREATE TABLE measurement (
+  run_id TEXT NOT NULL REFERENCES run, number INTEGER NOT NULL, measured_at TEXT NOT NULL,
+  device_id TEXT NOT NULL REFERENCES device, driver TEXT NOT NULL, problem_id TEXT NOT NULL REFERENCES problem,
+  variant_hash TEXT NOT NULL REFERENCES variant, parameters TEXT NOT NULL, stage TEXT NOT NULL,
+  status TEXT NOT NULL, reason TEXT NOT NULL, max_error REAL, time_ms REAL, low_ms REAL, high_ms REAL,
+  sample_count INTEGER NOT NULL, calls_per_sample INTEGER NOT NULL,
+  kernel_ms REAL, host_ms REAL, build_ms REAL, first_call_ms REAL,
+  timeout_s REAL NOT NULL, build_timeout_s REAL NOT NULL, worthwhile_s REAL NOT NULL,
+  options TEXT NOT NULL, samples_ms TEXT NOT NULL, log TEXT NOT NULL,
+  PRIMARY KEY (run_id, number));
+
+CREATE VIEW history AS
+SELECT d.name AS device, d.host, x.device_id, x.problem_id, p.name, p.weight, p.m, p.n, p.k, p.batch, p.precision,
+  p.layout, p.trans_a, p.trans_b, p.lda, p.ldb, p.ldc, p.alpha, p.beta, p.cache, v.name AS variant, x.parameters,
+  x.stage, x.status, x.reason, x.max_error, x.time_ms, x.low_ms, x.high_ms,
+  2e-6 * p.m * p.n * p.k * p.batch / x.time_ms AS gflops,
+  x.kernel_ms, x.host_ms, x.build_ms, x.first_call_ms, x.samples_ms, x.calls_per_sample, x.options, x.log,
+  x.driver, v.version AS library_version, v.hash AS source_hash, x.measured_at, x.run_id, x.number,
+  x.driver <> d.driver OR x.variant_hash IS NOT c.hash AS stale
+FROM measurement x JOIN device d ON d.id = x.device_id JOIN problem p ON p.id = x.problem_id
+  JOIN variant v ON v.hash = x.variant_hash
+  LEFT JOIN current_variant c ON c.device_id = x.device_id AND c.name = v.name;
+
+CREATE VIEW results AS
+SELECT * FROM (
+  SELECT *, row_number() OVER (PARTITION BY device_id, problem_id, variant, parameters
+                               ORDER BY stale, measured_at DESC, number DESC) AS recency FROM history)
+WHERE recency = 1;
+
+CREATE VIEW best AS
+WITH standing AS (
+  SELECT * FROM (
+    SELECT *, row_number() OVER (PARTITION BY device_id, problem_id, variant, parameters
+                                 ORDER BY stale, stage = 'bench' AND status = 'ok', measured_at DESC, number DESC)
+      AS recency FROM history)
+  WHERE recency = 1 AND status = 'ok'),
+settled AS (
+  SELECT *, measured_at < coalesce(max(CASE stage WHEN 'final' THEN measured_at END)
+                                   OVER (PARTITION BY device_id, problem_id, variant, stale), '') AS outdated
+  FROM standing)
+SELECT * FROM (
+  SELECT *, row_number() OVER (PARTITION BY device_id, problem_id ORDER BY stale, outdated, time_ms) AS place
+  FROM settled)
+WHERE place = 1;
+)sql";
+
+constexpr std::array kMigrations{kVersion1};
+
+}  // namespace
+
+std::span<const char* const> migrations() { return kMigrations; }
+
+std::size_t format_version(SQLite::Database& database, std::size_t newest) {
+  // One statement, so that another run cannot make the schema between the reads.
+  SQLite::Statement header(database,
+                           "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+                           " FROM pragma_application_id, pragma_user_version");
+  header.executeStep();
+  const int application = header.getColumn(0);
+  const std::size_t version = header.getColumn(1).getUInt();
+  if (application == 0 && version == 0 && header.getColumn(2).getInt() == 0) return 0;
+  if (application != kApplicationId) {
+    throw InputError("{} is not a gemmtune database; name another file with --db", database.getFilename());
+  }
+  if (version > newest) {
+    throw InputError("{} comes from a newer gemmtune: its format version is {}, and this one reads up to {}",
+                     database.getFilename(), version, newest);
+  }
+  return version;
+}
+
+void migrate(SQLite::Database& database, std::span<const char* const> scripts) {
+  if (format_version(database, scripts.size()) == scripts.size()) return;
+  SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
+  for (const char* script : scripts.subspan(format_version(database, scripts.size()))) database.exec(script);
+  database.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, scripts.size()));
+  transaction.commit();
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,159 @@
+#include "results/snapshot.h"
+
+#include <algorithm>
+
+#include "results/connection.h"
+
+namespace gemmtune {
+namespace {
+
+/// Steps through a query's rows, and reads each row's columns from left to right.
+class Cursor {
+ public:
+  Cursor(SQLite::Database& database, const char* sql) : statement_(database, sql) {}
+
+  bool step() {
+    column_ = 0;
+    return statement_.executeStep();
+  }
+
+  std::string text() { return next().getString(); }
+  std::int64_t integer() { return next().getInt64(); }
+  double real() { return next().getDouble(); }
+
+  std::optional<double> real_or_null() {
+    const SQLite::Column column = next();
+    return column.isNull() ? std::nullopt : std::optional(column.getDouble());
+  }
+
+  std::optional<Seconds> time() {
+    const auto value = real_or_null();
+    return value ? std::optional(Seconds(*value / 1e3)) : std::nullopt;
+  }
+
+ private:
+  SQLite::Column next() { return statement_.getColumn(column_++); }
+
+  SQLite::Statement statement_;
+  int column_ = 0;
+};
+
+void label_devices(std::map<std::string, StoredDevice>& devices) {
+  for (auto& [id, stored] : devices) {
+    const Device& device = stored.device;
+    bool other_host = false;
+    bool twin = false;
+    for (const auto& [other_id, other] : devices) {
+      if (other_id == id || other.device.name != device.name) continue;
+      (other.device.host == device.host ? twin : other_host) = true;
+    }
+    stored.label =
+        device.name + (twin ? fmt::format(" #{}", device.index) : "") + (other_host ? " @" + device.host : "");
+  }
+}
+
+void read_devices(SQLite::Database& database, Snapshot& snapshot) {
+  for (Cursor row(database,
+                  "SELECT id, name, vendor, platform, driver, type, host, instance, position, compute_units, clock_mhz,"
+                  " max_work_group_size, local_memory, global_memory, vector_bytes, compute_capability FROM device");
+       row.step();) {
+    const std::string id = row.text();
+    snapshot.devices[id] = {id, "",
+                            Device{.name = row.text(),
+                                   .vendor = row.text(),
+                                   .platform = row.text(),
+                                   .driver = row.text(),
+                                   .type = parse_name<DeviceType>(row.text()),
+                                   .host = row.text(),
+                                   .instance = row.text(),
+                                   .index = static_cast<int>(row.integer()),
+                                   .compute_units = row.integer(),
+                                   .clock_mhz = row.integer(),
+                                   .max_work_group_size = row.integer(),
+                                   .local_memory = row.integer(),
+                                   .global_memory = row.integer(),
+                                   .vector_bytes = row.integer(),
+                                   .compute_capability = row.integer()}};
+  }
+  label_devices(snapshot.devices);
+}
+
+void read_problems(SQLite::Database& database, Snapshot& snapshot) {
+  for (Cursor row(database,
+                  "SELECT id, precision, m, n, k, batch, layout, trans_a, trans_b, lda, ldb, ldc, alpha, beta, cache,"
+                  " name, weight FROM problem");
+       row.step();) {
+    StoredProblem& stored = snapshot.problems[row.text()];
+    stored = {Problem{parse_name<Precision>(row.text()), row.integer(), row.integer(), row.integer(), row.integer(),
+                      parse_name<Layout>(row.text()), row.text() == "T", row.text() == "T", row.integer(),
+                      row.integer(), row.integer(), row.real(), row.real(), parse_name<Cache>(row.text())},
+              row.text(), row.real()};
+  }
+}
+
+void read_variants(SQLite::Database& database, Snapshot& snapshot) {
+  for (Cursor row(database, "SELECT name, kind, manifest, source, path, version, hash, baseline FROM variant");
+       row.step();) {
+    const Variant variant{row.text(), parse_name<VariantKind>(row.text()),
+                          row.text(), row.text(),
+                          row.text(), row.text(),
+                          row.text(), row.integer() != 0};
+    snapshot.variants[variant.hash] = std::make_shared<const Variant>(variant);
+  }
+}
+
+void read_rows(SQLite::Database& database, Snapshot& snapshot) {
+  std::map<std::pair<std::string, std::string>, std::string> current;
+  for (Cursor row(database, "SELECT device_id, name, hash FROM current_variant"); row.step();) {
+    std::string& hash = current[{row.text(), row.text()}];
+    hash = row.text();
+  }
+  for (Cursor row(
+           database,
+           "SELECT device_id, problem_id, variant_hash, parameters, measured_at, stage, status, driver, reason,"
+           " log, max_error, time_ms, low_ms, high_ms, sample_count, kernel_ms, host_ms, build_ms, first_call_ms,"
+           " timeout_s, build_timeout_s, worthwhile_s FROM measurement");
+       row.step();) {
+    Row& added = snapshot.rows.emplace_back(
+        Row{.device = &snapshot.devices.at(row.text()),
+            .problem = &snapshot.problems.at(row.text()),
+            .variant = snapshot.variants.at(row.text()),
+            .parameters = row.text(),
+            .measured_at = row.text(),
+            .stage = parse_name<Stage>(row.text()),
+            .status = parse_name<Status>(row.text()),
+            .driver = row.text(),
+            .reason = row.text(),
+            .log = row.text(),
+            .max_error = row.real_or_null(),
+            .time = {Seconds(row.real() / 1e3), Seconds(row.real() / 1e3), Seconds(row.real() / 1e3)},
+            .sample_count = row.integer(),
+            .kernel_time = row.time(),
+            .host_time = row.time(),
+            .build_time = row.time(),
+            .first_call_time = row.time(),
+            .limits = {Seconds(row.real()), Seconds(row.real()), Seconds(row.real())}});
+    added.stale = added.driver != added.device->device.driver ||
+                  added.variant->hash != current[{added.device->id, added.variant->name}];
+  }
+  std::ranges::stable_sort(snapshot.rows, {}, &Row::measured_at);
+}
+
+}  // namespace
+
+Snapshot read_snapshot(const std::string& path) {
+  try {
+    const auto database = connect(path, Access::read);
+    const SQLite::Transaction one_moment(*database);
+    Snapshot snapshot;
+    read_devices(*database, snapshot);
+    read_problems(*database, snapshot);
+    read_variants(*database, snapshot);
+    read_rows(*database, snapshot);
+    return snapshot;
+  } catch (const SQLite::Exception& error) {
+    rethrow(error, path, Access::read);
+  }
+}
+
+}  // namespace gemmtune

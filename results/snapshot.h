@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tuner/core/statistics.h"
+#include "tuner/core/task.h"
+
+namespace gemmtune {
+
+struct StoredDevice {
+  std::string id;
+  std::string label;  ///< Its name, and what tells it from other devices of that name.
+  Device device;
+};
+
+struct StoredProblem {
+  Problem problem;
+  std::string name;
+  double weight = 1;
+};
+
+/// A stored measurement, without its samples. It points into its snapshot.
+struct Row {
+  const StoredDevice* device = nullptr;
+  const StoredProblem* problem = nullptr;
+  std::shared_ptr<const Variant> variant;
+  std::string parameters;
+  std::string measured_at;
+  Stage stage = Stage::search;
+  Status status = Status::ok;
+  bool stale = false;  ///< Its driver, source, options or library are no longer the current ones.
+  std::string driver;
+  std::string reason;
+  std::string log;
+  std::optional<double> max_error;
+  Estimate time;
+  std::int64_t sample_count = 0;
+  std::optional<Seconds> kernel_time;
+  std::optional<Seconds> host_time;
+  std::optional<Seconds> build_time;
+  std::optional<Seconds> first_call_time;
+  Limits limits;
+};
+
+inline Candidate candidate_of(const Row& row) { return {row.variant, parse_configuration(row.parameters)}; }
+
+/// A database's contents at one moment.
+struct Snapshot {
+  Snapshot() = default;
+  Snapshot(Snapshot&&) = default;
+  Snapshot& operator=(Snapshot&&) = default;
+
+  std::map<std::string, StoredDevice> devices;
+  std::map<std::string, StoredProblem> problems;
+  std::map<std::string, std::shared_ptr<const Variant>> variants;  ///< By hash.
+  std::vector<Row> rows;                                           ///< Oldest first.
+};
+
+Snapshot read_snapshot(const std::string& path);
+
+}  // namespace gemmtune

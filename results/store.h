@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tuner/core/task.h"
+
+namespace SQLite {
+class Database;
+}
+
+namespace gemmtune {
+
+struct RunInfo {
+  std::string host;
+  std::string command;
+  std::string version;
+};
+
+/// Writes one run into a database. Writes are gathered until `commit`, which makes all of them or none.
+class Store {
+ public:
+  /// Makes the file if there is none. Throws at once if it cannot be written.
+  Store(const std::string& path, const RunInfo& run);
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  ~Store();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const std::string& started_at() const { return started_at_; }
+
+  /// Notes the device's driver as its current one.
+  void remember(const Device& device);
+  /// Notes what the variant's name now stands for on the device.
+  void remember(const Variant& variant, const Device& device);
+  /// An empty name keeps an earlier one.
+  void remember(const Problem& problem, const std::string& name, double weight);
+
+  /// The outcomes share one time stamp, which marks them as one round.
+  void add(const std::vector<Outcome>& outcomes, Stage stage);
+
+  void commit();
+  /// Commits if the oldest write has waited a quarter of a second.
+  void commit_if_due();
+
+ private:
+  template <typename... Values>
+  void write(const char* sql, Values... values);
+
+  std::string path_;
+  std::unique_ptr<SQLite::Database> database_;
+  std::string run_id_;
+  std::string started_at_;
+  std::int64_t measurements_ = 0;
+  std::vector<std::function<void()>> writes_;
+  Instant first_write_;
+};
+
+}  // namespace gemmtune

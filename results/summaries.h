@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/standings.h"
+
+/// Answers that span all the problems of a device.
+namespace gemmtune {
+
+/// The one OpenCL candidate to ship for all of a device's problems in one precision.
+struct SingleChoice {
+  const StoredDevice* device = nullptr;
+  Precision precision = Precision::fp32;
+  const Row* row = nullptr;  ///< One of its rows; null if no candidate is correct on every problem.
+  std::size_t problems = 0;
+  double mean_loss = 0;  ///< 0.1 means 10% more time than each problem's own winner, averaged by weight.
+  double worst_loss = 0;
+};
+
+std::vector<SingleChoice> single_choices(const std::vector<Standing>& standings);
+
+/// A variant's best times over a device's problems, each times its weight.
+struct Total {
+  const StoredDevice* device = nullptr;
+  std::string variant;
+  Seconds time{};
+  std::size_t problems_failed = 0;  ///< Those without a correct candidate of the variant; `time` leaves them out.
+};
+
+std::vector<Total> totals(const std::vector<Standing>& standings);
+
+}  // namespace gemmtune

@@ -1,0 +1,112 @@
+#include "tuner/tuning/bench.h"
+
+#include <algorithm>
+#include <set>
+#include <sstream>
+
+#include "report/tables.h"
+#include "tuner/cli/common.h"
+#include "tuner/cli/machine.h"
+#include "tuner/cli/view.h"
+#include "tuner/core/interrupt.h"
+#include "tuner/space/files.h"
+
+namespace gemmtune {
+namespace {
+
+/// Without --repetitions, a slow candidate gets only as many as fit in this time, but three at least.
+constexpr Seconds kTimeForEach{2};
+constexpr int kRepetitions = 21;
+
+/// The row's candidate as it is today: a library or built-in kernel may have changed since.
+std::optional<Candidate> current_candidate(const Row& row, const Catalog& catalog) {
+  Candidate candidate = candidate_of(row);
+  if (row.variant->kind == VariantKind::kernel && !row.variant->path.empty()) return candidate;
+  const CatalogEntry* entry = catalog.find(row.variant->name);
+  if (entry == nullptr) return std::nullopt;
+  candidate.variant = entry->variant;
+  const auto is_set = [&](const Parameter& parameter) { return candidate.configuration.contains(parameter.name); };
+  if (entry->manifest && !std::ranges::all_of(entry->manifest->parameters, is_set)) return std::nullopt;
+  return candidate;
+}
+
+/// A group for each problem, with each variant's best on each of this machine's devices.
+std::vector<std::vector<BenchEntrant>> groups_of(const Arguments& arguments, const Snapshot& snapshot,
+                                                 const std::vector<Device>& devices, const Catalog& catalog) {
+  const Limits limits = limits_of(arguments);
+  std::map<Problem, std::vector<BenchEntrant>> by_problem;
+  std::set<std::string> absent;
+  for (const Standing& standing : standings_of(snapshot)) {
+    const auto device = std::ranges::find(devices, standing.device->id, device_id);
+    const Problem& problem = standing.problem->problem;
+    for (const Row* row : standing.leaders()) {
+      const auto candidate = current_candidate(*row, catalog);
+      if (device == devices.end() || !candidate) {
+        absent.insert(device == devices.end() ? standing.device->label : row->variant->name);
+        continue;
+      }
+      Task task{Action::sample, *device, problem, *candidate, limits};
+      task.iterations =
+          arguments.has("--repetitions")
+              ? static_cast<int>(std::min<std::int64_t>(whole_number(arguments, "--repetitions", 1), 1'000'000))
+              : static_cast<int>(std::clamp<double>(kTimeForEach / row->time.median, 3, kRepetitions));
+      by_problem[problem].push_back({join({standing.device->label, describe(problem), row->variant->name}, "/"), task});
+    }
+  }
+  for (const std::string& name : absent)
+    tell("{} is left out: this machine does not have it as it was measured.", name);
+  std::vector<std::vector<BenchEntrant>> groups;
+  groups.reserve(by_problem.size());
+  for (auto& entry : by_problem) groups.push_back(std::move(entry.second));
+  return groups;
+}
+
+ExitStatus bench(const Arguments& arguments) {
+  const Format format = format_of(arguments);
+  const Snapshot before = view_of(arguments);
+  catch_interrupts();
+  const std::vector<Device> devices = find_devices();
+  Catalog catalog;
+  add_libraries(catalog, devices);
+  const auto groups = groups_of(arguments, before, devices, catalog);
+  if (groups.empty()) throw EnvironmentError("nothing can run: the database has no correct candidate for this machine");
+  const std::string json_path = arguments.text("--json");
+  write_file(json_path, "");
+
+  const auto store = open_store(arguments, devices, catalog);
+  std::vector<Device> used;
+  for (const auto& group : groups) {
+    for (const BenchEntrant& entrant : group) used.push_back(entrant.task.device);
+  }
+  const DeviceLocks locks = lock_devices(used);
+  std::ostringstream json;
+  std::size_t done = 0;
+  bool answered = true;
+  run_bench(*start_pool(devices), groups, json, [&](const std::vector<Outcome>& outcomes) {
+    store->add(outcomes, Stage::bench);
+    store->commit();
+    answered &= std::ranges::any_of(outcomes, [](const Outcome& one) { return one.measurement.status == Status::ok; });
+    tell("[{}/{}] {}", ++done, groups.size(), describe(outcomes.front().task.problem));
+  });
+  write_file(json_path, json.str());
+  tell("Google Benchmark's JSON is in {}.", json_path);
+
+  Snapshot after = view_of(arguments);
+  std::erase_if(after.rows,
+                [&](const Row& row) { return row.stage != Stage::bench || row.measured_at < store->started_at(); });
+  print(bench_table(standings_of(after)), format);
+  return answered ? ExitStatus::done : ExitStatus::no_answer;
+}
+
+}  // namespace
+
+Command bench_command() {
+  const std::vector<Option> own{
+      {"--repetitions", "Samples of each candidate (21; fewer of slow ones)", Takes::one, "N"},
+      {"--json", "Where Google Benchmark's JSON goes", Takes::one, "FILE", "gemmtune-bench.json"},
+      format_option()};
+  return {"bench", "Measure each variant's best and each back end again, side by side",
+          "gemmtune bench --variant 'blocked|openblas'", view_options() + own + limit_options(), bench};
+}
+
+}  // namespace gemmtune

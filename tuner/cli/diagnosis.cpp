@@ -1,0 +1,79 @@
+#include "tuner/cli/diagnosis.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+namespace gemmtune {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string first_word(const fs::path& file) {
+  std::string word;
+  std::ifstream(file) >> word;
+  return word;
+}
+
+bool linux_sees_gpu(const fs::path& root, const std::string& vendor) {
+  constexpr const char* kDisplayClass = "0x03";
+  std::error_code absent;
+  return std::ranges::any_of(fs::directory_iterator(root / "sys/bus/pci/devices", absent), [&](const fs::path& slot) {
+    return first_word(slot / "vendor") == vendor && first_word(slot / "class").starts_with(kDisplayClass);
+  });
+}
+
+bool opencl_sees_gpu(const std::vector<Device>& devices, const std::vector<std::string>& vendor_words) {
+  return std::ranges::any_of(devices, [&](const Device& device) {
+    return device.type == DeviceType::gpu && std::ranges::any_of(vendor_words, [&](const std::string& word) {
+             return lower_case(device.vendor).find(word) != std::string::npos;
+           });
+  });
+}
+
+bool has_nvidia_library(const fs::path& root) {
+  std::vector<std::string> folders{"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib",
+                                   "/usr/local/nvidia/lib64"};
+  if (const char* path = std::getenv("LD_LIBRARY_PATH"))
+    std::ranges::copy(split(path, ':'), std::back_inserter(folders));
+  return std::ranges::any_of(folders, [&](const fs::path& folder) {
+    std::error_code unreadable;
+    return exists(root / folder.relative_path() / "libnvidia-opencl.so.1", unreadable);
+  });
+}
+
+}  // namespace
+
+std::vector<std::string> diagnose(const std::vector<Device>& devices, const fs::path& root) {
+  std::vector<std::string> findings;
+  if (std::ranges::all_of(devices, [](const Device& device) { return device.type == DeviceType::host; })) {
+    const char* vendors = std::getenv("OCL_ICD_VENDORS");
+    findings.push_back(fmt::format(
+        "No OpenCL platform with a device is registered in {}. For the processor, install PoCL: apt install "
+        "pocl-opencl-icd",
+        vendors != nullptr ? fmt::format("{}, which OCL_ICD_VENDORS names", vendors) : "/etc/OpenCL/vendors"));
+  }
+  if (!opencl_sees_gpu(devices, {"nvidia"})) {
+    if (has_nvidia_library(root)) {
+      findings.emplace_back(
+          "NVIDIA's OpenCL driver is installed but shows no device; in containers it is often not registered. Register "
+          "it: mkdir -p ~/icd && echo libnvidia-opencl.so.1 > ~/icd/nvidia.icd && export OCL_ICD_VENDORS=~/icd");
+    } else if (linux_sees_gpu(root, "0x10de")) {
+      findings.emplace_back(
+          "Linux sees an NVIDIA GPU and OpenCL does not. Install its driver: apt install nvidia-opencl-icd");
+    }
+  }
+  constexpr const char* kRenderGroup = "and join the group that owns /dev/dri/renderD128, usually `render`";
+  if (linux_sees_gpu(root, "0x8086") && !opencl_sees_gpu(devices, {"intel"})) {
+    findings.push_back(
+        fmt::format("Linux sees an Intel GPU and OpenCL does not. Install intel-opencl-icd, {}", kRenderGroup));
+  }
+  if (linux_sees_gpu(root, "0x1002") && !opencl_sees_gpu(devices, {"amd", "advanced micro"})) {
+    findings.push_back(
+        fmt::format("Linux sees an AMD GPU and OpenCL does not. Install ROCm's OpenCL runtime or mesa-opencl-icd, {}",
+                    kRenderGroup));
+  }
+  return findings;
+}
+
+}  // namespace gemmtune

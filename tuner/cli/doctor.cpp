@@ -1,0 +1,57 @@
+#include <algorithm>
+
+#include "tuner/cli/common.h"
+#include "tuner/cli/diagnosis.h"
+#include "tuner/cli/machine.h"
+#include "tuner/space/options.h"
+#include "tuner/workers/kernel_cache.h"
+
+namespace gemmtune {
+namespace {
+
+/// Builds, checks and times the baseline kernel on a tiny problem.
+Measurement try_device(const Device& device, const Catalog& catalog, Executor& executor) {
+  const auto baseline =
+      std::ranges::find_if(catalog.entries(), [](const CatalogEntry& one) { return one.variant->baseline; });
+  const Problem tiny = with_tight_defaults({Precision::fp32, 16, 16, 16});
+  const Options options = options_of(baseline->manifest.value(), tiny, device, {});
+  if (options.starts.empty()) return failed(Status::unsupported, options.refused.front().reason);
+  executor.submit(
+      {Action::measure, device, tiny, {baseline->variant, options.space.configuration(options.starts.front())}});
+  return executor.wait(now() + kForever).value().measurement;
+}
+
+ExitStatus examine(const Arguments& /*arguments*/) {
+  const std::string cache_trouble = use_kernel_cache();
+  const std::vector<Device> devices = find_devices();
+  const auto say = [](const char* verdict, const std::string& text) {
+    fmt::print("{:9}{}\n", verdict, printable(text));
+  };
+  Catalog catalog;
+  const auto executor = start_pool(devices);
+  bool healthy = devices.size() > 1 && cache_trouble.empty();
+  for (const Device& device : std::span(devices).first(devices.size() - 1)) {
+    const Measurement result = try_device(device, catalog, *executor);
+    const bool ok = result.status == Status::ok;
+    say(ok ? "ok" : "problem",
+        fmt::format("device {}, {} (driver {}): {}", device.index, device.name, device.driver,
+                    ok ? "a small kernel gave the right result"
+                       : fmt::format("{}: {}. Update or reinstall its driver", name_of(result.status), result.reason)));
+    healthy = healthy && ok;
+  }
+  add_libraries(catalog, devices);
+  for (const CatalogEntry& entry : catalog.entries()) {
+    if (!entry.manifest) say("ok", fmt::format("back end {}: {}", entry.variant->name, entry.variant->version));
+  }
+  if (!cache_trouble.empty()) say("problem", cache_trouble);
+  for (const std::string& finding : diagnose(devices, "/")) say("problem", finding);
+  return healthy ? ExitStatus::done : ExitStatus::environment;
+}
+
+}  // namespace
+
+Command doctor_command() {
+  return {"doctor", "Try each device, and say how to mend what is wrong", "gemmtune doctor", {}, examine};
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,100 @@
+#include "tuner/cli/machine.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "tuner/cli/common.h"
+#include "tuner/space/kernel_files.h"
+#include "tuner/workers/kernel_cache.h"
+#include "tuner/workers/pool.h"
+
+namespace gemmtune {
+namespace {
+
+/// Still this very program after its file has been replaced.
+std::string own_program() {
+  const std::string link = "/proc/self/exe";
+  const std::filesystem::path path = std::filesystem::read_symlink(link);
+  return exists(path) ? path.string() : link;
+}
+
+}  // namespace
+
+std::vector<Device> find_devices() {
+  const std::string cache_trouble = use_kernel_cache();
+  const Reply reply = ask_once(own_program(), {Errand::list_devices});
+  if (reply.measurement.status != Status::ok) {
+    throw EnvironmentError("an OpenCL driver failed while listing its devices: {} {}", reply.measurement.reason,
+                           trim(reply.measurement.log));
+  }
+  if (!cache_trouble.empty()) tell("warning: {}.", cache_trouble);
+  return reply.devices;
+}
+
+Option kernel_option() {
+  return {"--kernel", "Add a variant from its manifest; may be repeated", Takes::many, "MANIFEST"};
+}
+
+Catalog kernel_catalog(const Arguments& arguments) {
+  Catalog catalog;
+  for (const std::string& path : arguments.list("--kernel")) {
+    Variant variant = load_kernel(path);
+    const CatalogEntry* earlier = catalog.find(variant.name);
+    if ((earlier != nullptr && !earlier->variant->path.empty() && earlier->variant->hash != variant.hash) ||
+        std::ranges::count(known_libraries(), variant.name, &KnownLibrary::name) > 0) {
+      throw InputError("{}: the name '{}' is taken; give the variant another", path, variant.name);
+    }
+    if (earlier != nullptr && earlier->variant->path.empty())
+      tell("{} replaces the built-in '{}'.", path, variant.name);
+    catalog.add(std::move(variant));
+  }
+  return catalog;
+}
+
+void add_libraries(Catalog& catalog, const std::vector<Device>& devices) {
+  for (const KnownLibrary& library : known_libraries()) {
+    if (std::ranges::none_of(devices, [&](const Device& device) {
+          return belongs_to(library.kind, device) && why_library_cannot(library.kind, {}, device).empty();
+        })) {
+      continue;
+    }
+    for (const char* file : library.files) {
+      Order order{Errand::inspect_library};
+      order.task.candidate.variant =
+          std::make_shared<const Variant>(Variant{.name = library.name, .kind = library.kind, .path = file});
+      const Reply reply = ask_once(own_program(), order);
+      if (reply.measurement.status != Status::ok) continue;
+      catalog.add(reply.library);
+      break;
+    }
+  }
+}
+
+std::unique_ptr<Executor> start_pool(const std::vector<Device>& devices) {
+  return std::make_unique<Pool>(own_program(), devices.back().compute_units);
+}
+
+DeviceLocks lock_devices(const std::vector<Device>& devices) {
+  DeviceLocks locks(devices);
+  for (const std::string& name : locks.contested()) {
+    tell("warning: another gemmtune run is timing on {} at the same time, so the times of both will be disturbed.",
+         name);
+  }
+  return locks;
+}
+
+std::unique_ptr<Store> open_store(const Arguments& arguments, const std::vector<Device>& devices,
+                                  const Catalog& catalog) {
+  auto store = std::make_unique<Store>(arguments.text("--db"),
+                                       RunInfo{devices.back().host, arguments.command_line, GEMMTUNE_VERSION});
+  for (const Device& device : devices) {
+    store->remember(device);
+    for (const CatalogEntry& entry : catalog.entries()) {
+      if (belongs_to(entry.variant->kind, device)) store->remember(*entry.variant, device);
+    }
+  }
+  store->commit();
+  return store;
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "results/store.h"
+#include "tuner/cli/command.h"
+#include "tuner/tuning/catalog.h"
+#include "tuner/workers/device_lock.h"
+
+/// What this machine offers. Drivers and libraries are loaded only in workers, which they are free to crash.
+namespace gemmtune {
+
+/// The OpenCL devices, and last the host.
+std::vector<Device> find_devices();
+
+Option kernel_option();
+
+/// The built-in kernels and those of `--kernel`.
+Catalog kernel_catalog(const Arguments& arguments);
+
+/// Adds the installed libraries that can run on one of the devices.
+void add_libraries(Catalog& catalog, const std::vector<Device>& devices);
+
+std::unique_ptr<Executor> start_pool(const std::vector<Device>& devices);
+
+/// Warns about each device that another run is timing on.
+DeviceLocks lock_devices(const std::vector<Device>& devices);
+
+/// Opens `--db` for a new run on the devices, and notes their drivers and the variants as the current ones.
+std::unique_ptr<Store> open_store(const Arguments& arguments, const std::vector<Device>& devices,
+                                  const Catalog& catalog);
+
+}  // namespace gemmtune

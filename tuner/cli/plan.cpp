@@ -1,0 +1,51 @@
+#include <algorithm>
+
+#include "report/tables.h"
+#include "tuner/cli/common.h"
+#include "tuner/cli/work.h"
+
+namespace gemmtune {
+namespace {
+
+/// A variant's entries in one assignment, taken together.
+struct Summary {
+  Count count;
+  std::string reason;
+};
+
+ExitStatus plan(const Arguments& arguments) {
+  const Format format = format_of(arguments);
+  const Work work = work_of(arguments);
+  Table table;
+  for (const Assignment& assignment : work.assignments) {
+    std::map<std::string, Summary> summaries;
+    for (const auto& [variant, options, iterations] : assignment.entries) {
+      Summary& summary = summaries[variant->name];
+      const Count count = options.starts.empty() ? Count() : options.space.count();
+      summary.count = {summary.count.configurations + count.configurations, summary.count.exact && count.exact};
+      if (!options.refused.empty()) summary.reason = options.refused.front().reason;
+    }
+    for (const auto& [name, summary] : summaries) {
+      Fields& row = table.rows.emplace_back(problem_fields(assignment.request.problem, assignment.request.name));
+      row.insert(row.end(),
+                 {{"variant", name},
+                  {"configurations", static_cast<std::int64_t>(std::min(summary.count.configurations, 9e18))},
+                  {"exact", std::int64_t{summary.count.exact}, summary.count.exact},
+                  {"device", assignment.device.name},
+                  {"weight", assignment.request.weight, assignment.request.weight == 1},
+                  {"reason", summary.reason}});
+    }
+  }
+  table.heading = table.rows.front();
+  print(table, format);
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command plan_command() {
+  return {"plan", "Show the problems and the size of each search, without measuring",
+          "gemmtune plan sweeps/quickstart.csv", work_options() + std::vector{format_option()}, plan};
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,95 @@
+#include "tuner/cli/view.h"
+
+#include <algorithm>
+#include <set>
+
+#include "tuner/cli/common.h"
+#include "tuner/space/kernel_files.h"
+#include "tuner/sweep/cells.h"
+#include "tuner/tuning/catalog.h"
+
+namespace gemmtune {
+namespace {
+
+bool has_changed(const Variant& stored, const Catalog& built_in) {
+  if (stored.kind != VariantKind::kernel) return false;
+  if (stored.path.empty()) {
+    const CatalogEntry* entry = built_in.find(stored.name);
+    return entry != nullptr && entry->variant->hash != stored.hash;
+  }
+  try {
+    const Variant on_disk = load_kernel(stored.path);
+    return on_disk.name == stored.name && on_disk.hash != stored.hash;
+  } catch (const InputError&) {
+    return false;  // The database holds the source, and is complete without the files.
+  }
+}
+
+void mark_changed_kernels(Snapshot& snapshot) {
+  const Catalog built_in;
+  std::set<const Variant*> changed;
+  for (const auto& entry : snapshot.variants) {
+    if (has_changed(*entry.second, built_in)) changed.insert(entry.second.get());
+  }
+  for (Row& row : snapshot.rows) row.stale = row.stale || changed.contains(row.variant.get());
+}
+
+void narrow_to_devices(const std::vector<std::string>& selectors, Snapshot& snapshot) {
+  std::set<const StoredDevice*> chosen;
+  for (const std::string& selector : selectors) {
+    std::vector<std::string> labels;
+    bool found = false;
+    for (const auto& [id, stored] : snapshot.devices) {
+      labels.push_back(stored.label);
+      if (selector != stored.label && !matches(stored.device, selector)) continue;
+      chosen.insert(&stored);
+      found = true;
+    }
+    if (!found)
+      throw EnvironmentError("no device in the database matches '{}'; it has: {}", selector, join(labels, ", "));
+  }
+  std::erase_if(snapshot.rows, [&](const Row& row) { return !chosen.contains(row.device); });
+}
+
+void narrow_to_variants(const std::vector<std::string>& names, Snapshot& snapshot) {
+  std::set<std::string> known;
+  for (const auto& entry : snapshot.variants) known.insert(entry.second->name);
+  for (const std::string& name : names) {
+    if (known.contains(name)) continue;
+    throw InputError("--variant: the database has no variant '{}'; {}", name,
+                     suggestion(name, {known.begin(), known.end()}));
+  }
+  std::erase_if(snapshot.rows, [&](const Row& row) { return std::ranges::count(names, row.variant->name) == 0; });
+}
+
+}  // namespace
+
+std::vector<Option> view_options() {
+  return {database_option(),
+          {"--device", "Only these devices: an index, part of a name, cpu, gpu or host", Takes::one, "A|B"},
+          {"--variant", "Only these variants", Takes::one, "A|B"},
+          {"--sweep", "Only this sweep's problems, with its names and weights; may be repeated", Takes::many, "FILE"}};
+}
+
+void narrow_to(const std::vector<Request>& requests, Snapshot& snapshot) {
+  std::set<const StoredProblem*> chosen;
+  for (const Request& request : requests) {
+    const auto stored = snapshot.problems.find(problem_id(request.problem));
+    if (stored == snapshot.problems.end()) continue;
+    if (!request.name.empty()) stored->second.name = request.name;
+    stored->second.weight = request.weight;
+    chosen.insert(&stored->second);
+  }
+  std::erase_if(snapshot.rows, [&](const Row& row) { return !chosen.contains(row.problem); });
+}
+
+Snapshot view_of(const Arguments& arguments) {
+  Snapshot snapshot = read_snapshot(arguments.text("--db"));
+  mark_changed_kernels(snapshot);
+  if (arguments.has("--device")) narrow_to_devices(parsed(arguments, "--device", parse_list), snapshot);
+  if (arguments.has("--variant")) narrow_to_variants(parsed(arguments, "--variant", parse_list), snapshot);
+  if (arguments.has("--sweep")) narrow_to(expand(read_sweeps(arguments.list("--sweep"), {})), snapshot);
+  return snapshot;
+}
+
+}  // namespace gemmtune

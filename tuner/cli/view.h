@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "results/standings.h"
+#include "tuner/cli/command.h"
+#include "tuner/sweep/requests.h"
+
+namespace gemmtune {
+
+/// `--db`, and the options that narrow what is read from it.
+std::vector<Option> view_options();
+
+/// The database's rows that those options select. Rows of a kernel that has changed since are marked stale.
+Snapshot view_of(const Arguments& arguments);
+
+/// Keeps the rows of the requests' problems, and gives those problems the requests' labels.
+void narrow_to(const std::vector<Request>& requests, Snapshot& snapshot);
+
+}  // namespace gemmtune

@@ -1,0 +1,38 @@
+#include "tuner/cli/work.h"
+
+#include "tuner/cli/common.h"
+#include "tuner/cli/machine.h"
+
+namespace gemmtune {
+
+std::vector<Option> work_options() {
+  std::vector<Option> options{
+      {"sweeps", "Sweep files; an option below replaces its column in every row", Takes::many, "FILE"}};
+  for (const SweepColumn& column : sweep_columns())
+    options.push_back({option_for(column.name), column.help, Takes::one, "CELL"});
+  options.push_back(kernel_option());
+  return options;
+}
+
+Work work_of(const Arguments& arguments) {
+  std::map<std::string, std::string> cells;
+  for (const SweepColumn& column : sweep_columns()) {
+    if (arguments.has(option_for(column.name))) cells[column.name] = arguments.text(option_for(column.name));
+  }
+  if (!arguments.has("sweeps") && !cells.contains("size") && !cells.contains("m")) {
+    throw InputError("name a sweep file or a size, like --size 1024");
+  }
+  Work work{expand(read_sweeps(arguments.list("sweeps"), cells)), {}, kernel_catalog(arguments)};
+  work.devices = find_devices();
+  if (work.devices.size() == 1) {
+    tell("No OpenCL device was found, so only the host's back ends can run. `gemmtune doctor` says why.");
+  }
+  add_libraries(work.catalog, work.devices);
+  work.assignments = assign(work.requests, work.devices, work.catalog);
+  if (work.assignments.empty()) {
+    throw EnvironmentError("nothing can run: no chosen variant belongs to a chosen device; see `gemmtune variants`");
+  }
+  return work;
+}
+
+}  // namespace gemmtune

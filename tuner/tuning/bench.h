@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "tuner/core/task.h"
+
+namespace gemmtune {
+
+struct BenchEntrant {
+  std::string name;
+  Task task;  ///< Its `iterations` is the number of repetitions.
+};
+
+/// Runs each group of entrants as Google Benchmark benchmarks, their repetitions interleaved at random, with manual
+/// time from the executor's samples. Hands each group's outcomes to `done`, and writes the library's JSON for all.
+void run_bench(Executor& executor, const std::vector<std::vector<BenchEntrant>>& groups, std::ostream& json,
+               const std::function<void(const std::vector<Outcome>&)>& done);
+
+}  // namespace gemmtune

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "results/precedents.h"
+#include "tuner/tuning/assignments.h"
+#include "tuner/tuning/settings.h"
+
+namespace gemmtune {
+
+struct Timed {
+  Candidate candidate;
+  Seconds time{};
+};
+
+/// The search for one problem on one device: what has been tried, and what to try next.
+class Contest {
+ public:
+  /// The assignment must outlive the contest.
+  Contest(const Assignment& assignment, const Settings& settings);
+
+  [[nodiscard]] const Assignment& assignment() const { return assignment_; }
+  [[nodiscard]] const Problem& problem() const { return assignment_.request.problem; }
+  [[nodiscard]] const Device& device() const { return assignment_.device; }
+
+  /// Takes in a stored result, if the candidate is one of this contest's.
+  void restore(const Candidate& candidate, std::optional<Seconds> time);
+  /// Has the candidates that did well on the nearest problems tried early.
+  void warm_start(const std::vector<Precedent>& precedents);
+  /// The requested candidates that cannot run and have no row yet.
+  std::vector<std::pair<Candidate, std::string>> take_refusals();
+
+  /// The next default or named candidate.
+  std::optional<Candidate> next_required();
+  /// The next candidate of the search, which leaves `spare` of the allowed evaluations unused.
+  std::optional<Candidate> next_searched(std::size_t spare);
+  /// Takes on a candidate from elsewhere, if it is new here, there is room and its variant's space holds it.
+  bool admit(const Candidate& candidate, Space Options::*space, std::size_t spare);
+  /// The result of a candidate that was handed out.
+  void record(const Candidate& candidate, std::optional<Seconds> time);
+  /// Forgets the candidates that were handed out and will get no result.
+  void abandon_pending();
+
+  /// The correct candidates, fastest first.
+  [[nodiscard]] const std::vector<Timed>& ranking() const { return ranking_; }
+  [[nodiscard]] std::optional<Seconds> best_time() const;
+  [[nodiscard]] std::optional<Seconds> time_of(const Candidate& candidate) const;
+  [[nodiscard]] int iterations_for(const Variant& variant) const;
+  [[nodiscard]] std::size_t tried() const { return tried_.size(); }
+  [[nodiscard]] std::size_t pending() const { return pending_.size(); }
+  [[nodiscard]] bool has_required() const { return !required_.empty(); }
+  /// What the candidates so far have cost. It is worked out from their results, so that a seed fixes every choice.
+  [[nodiscard]] Seconds spent() const;
+  /// What one more candidate of this speed costs.
+  [[nodiscard]] Seconds cost_of(Seconds launch) const;
+
+ private:
+  struct Arm {
+    const Entry* entry = nullptr;
+    std::unique_ptr<Strategy> strategy;
+    std::optional<Seconds> best;
+    Seconds spent{};
+    double results = 0;
+    bool exhausted = false;
+  };
+
+  [[nodiscard]] bool has_room(std::size_t spare) const;
+  bool claim(Arm& arm, const Candidate& candidate);
+  [[nodiscard]] double urgency(const Arm& arm) const;
+
+  const Assignment& assignment_;
+  std::optional<std::size_t> evals_;
+  std::vector<Arm> arms_;
+  std::deque<std::pair<std::size_t, Point>> required_;  ///< An arm's place and a point of its space.
+  std::set<std::string> tried_;
+  std::set<std::string> pending_;
+  std::set<std::string> refused_;
+  std::vector<Timed> ranking_;
+};
+
+}  // namespace gemmtune

@@ -1,0 +1,79 @@
+#include "tuner/tuning/final.h"
+
+#include <algorithm>
+
+#include "tuner/tuning/round.h"
+
+namespace gemmtune {
+namespace {
+
+constexpr std::size_t kFastest = 3;
+/// A search's short measurement is never off by this factor.
+constexpr double kNear = 1.5;
+constexpr int kFewestSamples = 3;
+
+/// A short call is sampled twice, the first time to warm up.
+Seconds turn_cost(const Finalist& finalist) {
+  return std::min(2 * finalist.timed.time, finalist.timed.time + Seconds(0.03)) + Seconds(4e-3);
+}
+
+}  // namespace
+
+std::vector<Finalist> finalists_of(const Contest& contest, const std::optional<Timed>& previous_winner) {
+  std::vector<Finalist> result;
+  std::set<std::string> variants;
+  std::size_t kernels = 0;
+  Seconds fastest_kernel = kForever;
+  for (const Timed& one : contest.ranking()) {
+    const bool leads_variant = variants.insert(one.candidate.variant->name).second;
+    if (one.candidate.variant->kind == VariantKind::kernel) {
+      fastest_kernel = std::min(fastest_kernel, one.time);
+      if (one.time > kNear * fastest_kernel || (kernels++ >= kFastest && !leads_variant)) continue;
+    }
+    result.push_back({&contest, one});
+  }
+  if (previous_winner && std::ranges::none_of(result, [&](const Finalist& one) {
+        return describe(one.timed.candidate) == describe(previous_winner->candidate);
+      })) {
+    result.push_back({&contest, *previous_winner});
+  }
+  return result;
+}
+
+Seconds final_cost(const std::vector<Finalist>& finalists) {
+  Seconds sum{};
+  for (const Finalist& one : finalists)
+    sum += Round::kSamples * turn_cost(one) + one.contest->cost_of(one.timed.time) / 4;
+  return sum;
+}
+
+std::vector<Outcome> hold_final(Executor& executor, std::vector<Finalist> finalists, const Limits& limits,
+                                Seconds allowance, Instant deadline) {
+  const Instant end = now() + allowance;
+  std::ranges::stable_sort(finalists, {}, turn_cost);
+  std::vector<Task> entrants;
+  Seconds least{};
+  for (const Finalist& one : finalists) {
+    least += (kFewestSamples + 1) * turn_cost(one);
+    if (least > allowance) break;
+    Task task{Action::sample, one.contest->device(), one.contest->problem(), one.timed.candidate, limits};
+    task.iterations = one.contest->iterations_for(*task.candidate.variant);
+    // A slow back end is a yardstick, not a rival, and must not use up the rivals' turns.
+    if (task.iterations == 0 && turn_cost(one) > 4 * turn_cost(finalists.front()) && turn_cost(one) > Seconds(0.05)) {
+      task.iterations = kFewestSamples;
+    }
+    entrants.push_back(std::move(task));
+  }
+  Round round(executor, entrants);
+  for (int turn = 0; turn < kFewestSamples || now() < end; ++turn) {
+    if (!round.take_turns(deadline)) break;
+  }
+  std::vector<Outcome> outcomes = round.outcomes();
+  std::erase_if(outcomes, [](const Outcome& one) {
+    const int wanted = one.task.iterations > 0 ? one.task.iterations : kFewestSamples;
+    return one.measurement.status == Status::ok && std::ssize(one.measurement.samples) < wanted;
+  });
+  return outcomes;
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "tuner/tuning/contest.h"
+
+namespace gemmtune {
+
+struct Finalist {
+  const Contest* contest = nullptr;
+  Timed timed;
+};
+
+/// A contest's finalists: its fastest few, the previous winner, each variant's best that comes near, and the back ends.
+std::vector<Finalist> finalists_of(const Contest& contest, const std::optional<Timed>& previous_winner);
+
+/// Roughly how long a whole final of them takes.
+Seconds final_cost(const std::vector<Finalist>& finalists);
+
+/// Measures the finalists again, interleaved, for about the allowance and never past the deadline. A finalist that is
+/// too slow for three samples in that time sits out, and one that got fewer is left out of the result.
+std::vector<Outcome> hold_final(Executor& executor, std::vector<Finalist> finalists, const Limits& limits,
+                                Seconds allowance, Instant deadline);
+
+}  // namespace gemmtune

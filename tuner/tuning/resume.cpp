@@ -1,0 +1,31 @@
+#include "tuner/tuning/resume.h"
+
+namespace gemmtune {
+namespace {
+
+bool deserves_retry(const Row& row, const Limits& limits) {
+  const auto wait_for = [](const Limits& of) { return std::min(of.launch, of.worthwhile); };
+  if (row.status == Status::skipped) return wait_for(limits) > wait_for(row.limits);
+  return row.status == Status::timeout && (limits.launch > row.limits.launch || limits.build > row.limits.build);
+}
+
+}  // namespace
+
+Past resume(Contest& contest, const Standing& standing, const Limits& limits) {
+  std::map<Stage, std::string> last;
+  for (const Row* row : standing.latest) {
+    if (row->stale || deserves_retry(*row, limits)) continue;
+    contest.restore(candidate_of(*row), row->status == Status::ok ? std::optional(row->time.median) : std::nullopt);
+  }
+  for (const Row* row : standing.ranking) {
+    if (!row->stale) last[row->stage] = std::max(last[row->stage], row->measured_at);
+  }
+  Past past;
+  past.settled = last[Stage::final] > last[Stage::search];
+  if (const Row* winner = standing.winner(); winner != nullptr && !winner->stale) {
+    past.winner = {candidate_of(*winner), winner->time.median};
+  }
+  return past;
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,42 @@
+#include "tuner/tuning/round.h"
+
+#include "tuner/core/interrupt.h"
+
+namespace gemmtune {
+
+Round::Round(Executor& executor, const std::vector<Task>& entrants) : executor_(executor) {
+  for (const Task& task : entrants) {
+    outcomes_.push_back({task, {}});
+    outcomes_.back().task.action = Action::sample;
+  }
+}
+
+bool Round::sample(std::size_t entrant, Instant until) {
+  auto& [task, so_far] = outcomes_.at(entrant);
+  if (so_far.status != Status::ok || now() >= until || interrupted() != 0) return false;
+  executor_.submit(task);
+  auto outcome = executor_.wait(until);
+  if (!outcome) {
+    executor_.cancel();
+    return false;
+  }
+  Measurement& next = outcome->measurement;
+  next.effort += so_far.effort;
+  if (next.status == Status::ok)
+    next.samples.insert(next.samples.begin(), so_far.samples.begin(), so_far.samples.end());
+  so_far = std::move(next);
+  return so_far.status == Status::ok;
+}
+
+bool Round::take_turns(Instant until) {
+  bool any = false;
+  for (std::size_t i = 0; i < outcomes_.size(); ++i) {
+    const std::size_t entrant = (turns_ + i) % outcomes_.size();
+    const auto& [task, so_far] = outcomes_[entrant];
+    if (std::ssize(so_far.samples) < (task.iterations > 0 ? task.iterations : kSamples)) any |= sample(entrant, until);
+  }
+  ++turns_;
+  return any;
+}
+
+}  // namespace gemmtune

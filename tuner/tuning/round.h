@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "tuner/core/task.h"
+
+namespace gemmtune {
+
+/// Candidates that are sampled in turns, so that drift and noise fall on all alike.
+class Round {
+ public:
+  /// The most that a final takes of each candidate. They give an interval of about ±0.7 standard deviations.
+  static constexpr int kSamples = 15;
+
+  Round(Executor& executor, const std::vector<Task>& entrants);
+
+  /// Takes one more sample of an entrant. False if it has failed, now or before, or the time has passed first.
+  bool sample(std::size_t entrant, Instant until);
+
+  /// Takes one sample of each entrant that wants more, starting with another one each time. False if none did.
+  bool take_turns(Instant until);
+
+  /// Each entrant's samples so far, or its failure.
+  [[nodiscard]] const std::vector<Outcome>& outcomes() const { return outcomes_; }
+
+ private:
+  Executor& executor_;
+  std::vector<Outcome> outcomes_;
+  std::size_t turns_ = 0;
+};
+
+}  // namespace gemmtune

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "tuner/tuning/contest.h"
+
+namespace gemmtune {
+
+struct Pick {
+  Contest* contest = nullptr;
+  Candidate candidate;
+};
+
+/// Decides which of one device's contests has the next candidate.
+class Schedule {
+ public:
+  Schedule(std::vector<Contest*> contests, const Settings& settings);
+
+  [[nodiscard]] const Device& device() const { return contests_.front()->device(); }
+  [[nodiscard]] std::size_t pending() const;
+  /// Whether a contest still waits for its first correct candidate, and has defaults left or under way.
+  [[nodiscard]] bool awaits_answers() const;
+
+  /// First answers, then the other required candidates, then the search. Nothing once all is tried.
+  std::optional<Pick> next();
+
+  /// The closing round: the candidates that look best over all shapes, on each shape that lacks them.
+  std::optional<Pick> next_closing();
+  /// Roughly how long that round takes.
+  [[nodiscard]] Seconds closing_cost() const;
+
+ private:
+  std::optional<Pick> next_required();
+  /// An open contest that is furthest behind its share of the time.
+  [[nodiscard]] Contest* most_deserving() const;
+  std::optional<Candidate> borrow(Contest& contest);
+  [[nodiscard]] std::vector<Candidate> all_rounders(Precision precision) const;
+
+  std::vector<Contest*> contests_;
+  std::vector<Contest*> open_;
+  bool borrows_;
+  std::size_t spare_ = 0;
+  std::optional<std::deque<Pick>> closing_;
+};
+
+}  // namespace gemmtune

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "tuner/core/measurement.h"
+#include "tuner/search/strategy.h"
+
+namespace gemmtune {
+
+struct Settings {
+  StrategyKind strategy = StrategyKind::automatic;
+  std::uint64_t seed = 0;
+  std::optional<Seconds> budget;     ///< For the whole run.
+  std::optional<std::size_t> evals;  ///< For each problem and device, stored candidates included.
+  Limits limits;
+  bool warm_start = true;
+  bool fresh = false;
+};
+
+}  // namespace gemmtune

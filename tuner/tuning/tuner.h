@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "results/store.h"
+#include "tuner/tuning/contest.h"
+
+namespace gemmtune {
+
+/// How a run stands.
+struct Progress {
+  const char* activity = "searching";
+  std::size_t measured = 0;
+  std::size_t failed = 0;
+  Seconds elapsed{};
+  std::optional<Seconds> left;
+  const Contest* contest = nullptr;  ///< The one that had the last result.
+  const Outcome* outcome = nullptr;  ///< Set when a result has just come.
+};
+
+struct RunSummary {
+  std::size_t measured = 0;
+  std::size_t failed = 0;
+  std::size_t reused = 0;
+  Effort effort;
+  Seconds search_time{};
+  std::vector<Problem> unreached;  ///< The time ran out before any candidate of theirs had a result.
+  std::vector<Problem> unsolved;   ///< No candidate was correct on any device.
+};
+
+/// Searches, holds the closing round and the finals, and stores every result. The budget counts from `start`.
+RunSummary tune(const std::vector<Assignment>& assignments, const Settings& settings, Instant start, Executor& executor,
+                Store& store, const std::function<void(const Progress&)>& report);
+
+}  // namespace gemmtune
