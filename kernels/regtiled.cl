@@ -32,10 +32,10 @@
 #define B_PITCH (BN + B_ALONG_K * VEC)
 #define STAGE_SIZE (BK * (A_PITCH + B_PITCH))
 
-// One operand as a work-group sees it. All but `next`, `ld` and `last` are constants once the calls are inlined.
+// One operand as a work-group sees it. The last four fields are constants once the calls are inlined.
 typedef struct {
   __global const STORAGE* next;  // The next tile's first element.
-  int ld;
+  long ld;
   int last;  // The last of the block's rows of A, or columns of B, that lies in the matrix.
   int extent;
   int pitch;
@@ -46,63 +46,79 @@ typedef struct {
 // The elements that an item moves at once, and how often it does so for a tile.
 #define WIDTH(along_k, aligned) (((along_k) ? !ASYNC : (aligned)) ? VEC : 1)
 #define MOVES(extent, along_k, aligned) (((extent)*BK / WIDTH(along_k, aligned) + ITEMS - 1) / ITEMS)
+#define EACH_MOVE(x) UNROLL for (int i = 0; i < MOVES(x->extent, x->along_k, x->aligned); ++i)
 
+// One of an item's shares in copying a tile.
 typedef struct {
+  int offset;
+  int place;
   bool needed;
-  int line;
-  int step;
+  Lanes held;
 } Move;
 
-INLINE Move move_of(const Operand* x, int number) {
+// The line and the step at which the move with this index starts. Neighbours take 32 bytes of a line that runs along
+// K: a whole sector, and few enough steps for the banks.
+INLINE void locate(const Operand* x, uint index, int* line, int* step) {
   const uint width = WIDTH(x->along_k, x->aligned);
-  const uint run = (x->along_k ? BK : x->extent) / width;
-  const uint count = x->extent * BK / width;
-  const uint item = (uint)get_local_id(0) % ITEMS;
-  const uint index = item + number * ITEMS;
-  // In the first form, the compiler sees that an item's moves are a constant distance apart.
-  const uint outer = ITEMS % run == 0 ? item / run + number * (ITEMS / run) : index / run;
-  const uint inner = (ITEMS % run == 0 ? item : index) % run * width;
-  const Move move = {count % ITEMS == 0 || index < count, x->along_k ? outer : inner, x->along_k ? inner : outer};
-  return move;
+  const uint run = (x->along_k ? min(BK, 2 * VEC) : x->extent) / width;
+  *line += x->along_k ? index / run % x->extent : index % run * width;
+  *step += x->along_k ? (index / run / x->extent * run + index % run) * width : index / run;
 }
 
-// Starts the next tile on its way: into `held`, or with ASYNC straight into local memory.
-INLINE void fetch(Operand* x, Lanes* held, __local REAL* tile) {
+INLINE void plan_moves(const Operand* x, Move* moves) {
   const int width = WIDTH(x->along_k, x->aligned);
-  UNROLL for (int i = 0; i < MOVES(x->extent, x->along_k, x->aligned); ++i) {
-    const Move move = move_of(x, i);
-    if (!move.needed) continue;
-    __global const STORAGE* from = x->next + (x->along_k ? min(move.line, x->last) * x->ld + move.step
-                                                         : move.step * x->ld + min(move.line, x->last / width * width));
+  const uint item = (uint)get_local_id(0) % ITEMS;
+  EACH_MOVE(x) {
+    // With powers of two the parts of an index add up, and the compiler sees that moves lie a constant apart.
+    int line = 0;
+    int step = 0;
+    locate(x, item, &line, &step);
+    const int place = step * x->pitch + line;
+    int more_lines = 0;
+    int more_steps = 0;
+    locate(x, i * ITEMS, &more_lines, &more_steps);
+    moves[i].needed = item < x->extent * BK / width;
+    moves[i].place = place + (more_steps * x->pitch + more_lines);
+    line += more_lines;
+    step += more_steps;
+    moves[i].offset =
+        x->along_k ? min(line, x->last) * x->ld + step : step * x->ld + min(line, x->last / width * width);
+  }
+}
+
+// One block of PTX, so that the compiler neither branches round it nor keeps a pointer for each move.
+#define COPY_ASYNC(cache, bytes, to, from, offset, wanted)                                         \
+  __asm__ volatile(                                                                                \
+      "{ .reg .pred p; .reg .b64 at; setp.ne.b32 p, %3, 0; mad.wide.s32 at, %2, %4, %1;"           \
+      " @p cp.async." cache ".shared.global.L2::128B [%0], [at], %5; }" ::"r"((uint)(size_t)(to)), \
+      "l"(from), "r"(offset), "r"(wanted), "n"(sizeof(REAL)), "n"(bytes))
+
+// Starts the next tile on its way, if there is one: into registers, or with ASYNC straight into local memory.
+INLINE void fetch(Operand* x, Move* moves, bool exists, __local REAL* tile) {
+  const bool wide = WIDTH(x->along_k, x->aligned) == VEC;
+  EACH_MOVE(x) {
+    const int wanted = exists && moves[i].needed;
 #if ASYNC
-    const uint to = (uint)(size_t)(tile + move.step * x->pitch + move.line);
-    if (width == VEC) {
-      asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(to), "l"(from));
-    } else {
-      asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %2;" ::"r"(to), "l"(from), "n"(sizeof(REAL)));
-    }
+    if (wide) COPY_ASYNC("cg", sizeof(Vector), tile + moves[i].place, x->next, moves[i].offset, wanted);
+    if (!wide) COPY_ASYNC("ca", sizeof(REAL), tile + moves[i].place, x->next, moves[i].offset, wanted);
 #else
-    if (width == VEC) {
-      held[i].vector = load_vector(from, x->aligned);
-    } else {
-      held[i].lane[0] = load(from);
-    }
+    if (wanted && wide) moves[i].held.vector = load_vector(x->next + moves[i].offset, x->aligned);
+    if (wanted && !wide) moves[i].held.lane[0] = load(x->next + moves[i].offset);
 #endif
   }
-  x->next += x->along_k ? BK : BK * (long)x->ld;
+  x->next += x->along_k ? BK : BK * x->ld;
 }
 
-INLINE void put(const Operand* x, const Lanes* held, __local REAL* tile) {
-  UNROLL for (int i = 0; !ASYNC && i < MOVES(x->extent, x->along_k, x->aligned); ++i) {
-    const Move move = move_of(x, i);
-    __local REAL* to = tile + move.step * x->pitch + move.line;
-    if (!move.needed) continue;
+INLINE void put(const Operand* x, const Move* moves, __local REAL* tile) {
+  EACH_MOVE(x) {
+    if (ASYNC || !moves[i].needed) continue;
+    __local REAL* to = tile + moves[i].place;
     if (x->along_k) {
-      UNROLL for (int j = 0; j < VEC; ++j) to[j * x->pitch] = held[i].lane[j];
+      UNROLL for (int j = 0; j < VEC; ++j) to[j * x->pitch] = moves[i].held.lane[j];
     } else if (x->aligned) {
-      *(__local Vector*)to = held[i].vector;
+      *(__local Vector*)to = moves[i].held.vector;
     } else {
-      *to = held[i].lane[0];
+      *to = moves[i].held.lane[0];
     }
   }
 }
@@ -113,7 +129,7 @@ INLINE void copy_remainder(const Operand* x, int first, int count, __local REAL*
   for (uint index = get_local_id(0); index < x->extent * BK; index += ITEMS) {
     const int line = x->along_k ? index / BK : index % x->extent;
     const int step = x->along_k ? index % BK : index / x->extent;
-    const long offset = x->along_k ? line * (long)x->ld + first + step : (first + step) * (long)x->ld + line;
+    const long offset = x->along_k ? line * x->ld + first + step : (first + step) * x->ld + line;
     tile[step * x->pitch + line] = step < count && line <= x->last ? load(x->next + offset) : 0;
   }
 }
@@ -136,8 +152,8 @@ INLINE void multiply(Lanes sums[TM][TN / VEC], const Lanes* a, const Lanes* b) {
 }
 
 #if ASYNC
-#define COMMIT_COPIES() asm volatile("cp.async.commit_group;")
-#define AWAIT_OLDEST_COPIES() asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory")
+#define COMMIT_COPIES() __asm__ volatile("cp.async.commit_group;")
+#define AWAIT_OLDEST_COPIES() __asm__ volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory")
 #else
 #define COMMIT_COPIES()
 #define AWAIT_OLDEST_COPIES()
@@ -193,10 +209,13 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
                     B_PITCH,
                     B_ALONG_K,
                     B_ALIGNED};
-  Lanes held_a[MOVES(BM, A_ALONG_K, A_ALIGNED)];
-  Lanes held_b[MOVES(BN, B_ALONG_K, B_ALIGNED)];
-#define FETCH(stage) (fetch(&from_a, held_a, a_tiles + (stage)), fetch(&from_b, held_b, b_tiles + (stage)))
-#define PUT(stage) (put(&from_a, held_a, a_tiles + (stage)), put(&from_b, held_b, b_tiles + (stage)))
+  Move a_moves[MOVES(BM, A_ALONG_K, A_ALIGNED)];
+  Move b_moves[MOVES(BN, B_ALONG_K, B_ALIGNED)];
+  plan_moves(&from_a, a_moves);
+  plan_moves(&from_b, b_moves);
+#define FETCH(exists, stage) \
+  (fetch(&from_a, a_moves, exists, a_tiles + (stage)), fetch(&from_b, b_moves, exists, b_tiles + (stage)))
+#define PUT(stage) (put(&from_a, a_moves, a_tiles + (stage)), put(&from_b, b_moves, b_tiles + (stage)))
 
   // Neighbours pair up down a column and those pairs along a row, so that each read of local memory is shared.
   const uint item = get_local_id(0) % (ITEMS_X * ITEMS_Y);
@@ -220,12 +239,12 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
     copy_remainder(&from_a, depth / BK * BK, depth % BK, a_tiles);
     copy_remainder(&from_b, depth / BK * BK, depth % BK, b_tiles);
   } else {
-    FETCH(0);
+    FETCH(true, 0);
     PUT(0);
   }
   COMMIT_COPIES();
   UNROLL for (int stage = 1; stage < STAGES - 1; ++stage) {
-    if (stage < tiles) FETCH(stage * STAGE_SIZE);
+    FETCH(stage < tiles, stage * STAGE_SIZE);
     COMMIT_COPIES();
   }
   AWAIT_OLDEST_COPIES();
@@ -236,7 +255,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
   int writing = (STAGES - 1) * STAGE_SIZE;
 #pragma unroll 1
   for (; tiles > 0; --tiles) {
-    if (tiles >= STAGES) FETCH(writing);
+    FETCH(tiles >= STAGES, writing);
     COMMIT_COPIES();
     UNROLL for (int step = 0; step < STEPS - 1; ++step) {
       READ(reading, step + 1);

@@ -159,7 +159,11 @@ Seconds Contest::spent() const {
 }
 
 Seconds Contest::cost_of(Seconds launch) const {
-  return Seconds(runs_on_host_cores(device()) ? 0.7 : 0.05) + 4 * launch;
+  constexpr double kBytesCheckedInSecond = 1e10;
+  const auto [a, b, c] = matrix_bytes(problem());
+  // A GPU's builds run beside its launches; a processor's do not.
+  const Seconds build(runs_on_host_cores(device()) ? 0.7 : 0.05);
+  return build + Seconds((a + b + c) / kBytesCheckedInSecond) + 3 * launch;
 }
 
 }  // namespace gemmtune
