@@ -19,6 +19,8 @@
 #include "vectors.cl"
 
 #define NR (NV * VEC)
+// Elements in a cache line.
+#define LINE (64 / (int)sizeof(REAL))
 #define STRIP_ROWS (STRIP_PANELS * MR)
 
 // OpenCL's prefetch() does nothing on PoCL.
@@ -78,7 +80,7 @@ INLINE void pack_b(__global const STORAGE* b, long ldb, int depth, int first, in
 INLINE void pack_a(__global const STORAGE* restrict a, long lda, int depth, int rows, __global REAL* restrict panels) {
   const int whole = TRANS_A ? rows / MR * MR : 0;
   for (int step = 0; whole > 0 && step < depth; ++step) {
-    for (int row = 0; row < whole; row += 64 / sizeof(REAL)) PREFETCH(a + (step + 8) * lda + row);
+    for (int row = 0; row < whole; row += LINE) PREFETCH(a + (step + 8) * lda + row);
     for (int row = 0; row < whole; row += MR) {
       REAL values[MR];
       UNROLL for (int i = 0; i < MR; ++i) values[i] = load(a + step * lda + row + i);
@@ -99,12 +101,15 @@ typedef struct {
   long step;
 } Rows;
 
+// The bound is NV, because a compiler may unroll before it has inlined and knows the count.
+#define EACH_VECTOR(j, count) UNROLL for (int j = 0; j < NV; ++j) if (j < (count))
+
 // One tile of `vectors` vectors, of which `rows` x `columns` elements lie in C.
 INLINE void multiply_tile(const int vectors, int depth, const Rows* a, __global const REAL* b, long b_step,
                           __global STORAGE* c, long ldc, int rows, int columns, REAL alpha, REAL beta) {
   Vector sums[MR][NV];
   UNROLL for (int i = 0; i < MR; ++i) {
-    UNROLL for (int j = 0; j < vectors; ++j) {
+    EACH_VECTOR(j, vectors) {
       sums[i][j] = 0;
       PREFETCH(c + i * ldc + j * VEC);
     }
@@ -112,20 +117,21 @@ INLINE void multiply_tile(const int vectors, int depth, const Rows* a, __global 
 #pragma unroll UNROLL_K
   for (long step = 0; step < depth; ++step) {
     Vector line[NV];
-    UNROLL for (int j = 0; j < vectors; ++j) line[j] = ((__global const Unaligned*)(b + step * b_step))[j].vector;
+    EACH_VECTOR(j, vectors) line[j] = ((__global const Unaligned*)(b + step * b_step))[j].vector;
     UNROLL for (int i = 0; i < MR; ++i) {
       const Vector factor = a->row[i][step * a->step];
       // PoCL makes a fused multiply-add of this form, and something slower of fma() and mad().
-      UNROLL for (int j = 0; j < vectors; ++j) sums[i][j] += factor * line[j];
+      EACH_VECTOR(j, vectors) sums[i][j] += factor * line[j];
     }
   }
   UNROLL for (int i = 0; i < MR; ++i) {
-    if (i >= rows) break;
+    if (i >= rows) continue;
     if (columns >= vectors * VEC) {
-      UNROLL for (int j = 0; j < vectors; ++j) update_vector(c + i * ldc + j * VEC, alpha, sums[i][j], beta, false);
+      EACH_VECTOR(j, vectors) update_vector(c + i * ldc + j * VEC, alpha, sums[i][j], beta, false);
     } else {
-      const Lanes last = {sums[i][vectors - 1]};
-      UNROLL for (int j = 0; j < vectors - 1; ++j) update_vector(c + i * ldc + j * VEC, alpha, sums[i][j], beta, false);
+      Lanes last;
+      EACH_VECTOR(j, vectors) last.vector = sums[i][j];
+      EACH_VECTOR(j, vectors - 1) update_vector(c + i * ldc + j * VEC, alpha, sums[i][j], beta, false);
       for (int j = (vectors - 1) * VEC; j < columns; ++j) update(c + i * ldc + j, alpha, last.lane[j % VEC], beta);
     }
   }
@@ -136,6 +142,7 @@ INLINE void multiply_block(int rows, int columns, int depth, REAL alpha, __globa
                            __global const STORAGE* b, long ldb, REAL beta, __global STORAGE* c, long ldc,
                            __global Vector* b_panels, __global REAL* a_panels) {
   const int whole = columns / NR * NR;
+  const int share = (depth / max(whole / NR, 1) + LINE - 1) / LINE * LINE;
   pack_b(b, ldb, depth, PACK_B ? 0 : whole, columns, b_panels);
   for (int row = 0; row < rows; row += MR) {
     if (PACK_A && row % STRIP_ROWS == 0)
@@ -147,6 +154,10 @@ INLINE void multiply_block(int rows, int columns, int depth, REAL alpha, __globa
                             : (__global const REAL*)a + min(row + i, rows - 1) * (TRANS_A ? 1 : lda);
     }
     for (int column = 0; column < whole; column += NR) {
+      // Each tile asks for its share of the next rows of A.
+      for (int step = column / NR * share; !TRANS_A && step < min(depth, column / NR * share + share); step += LINE) {
+        UNROLL for (int i = 0; i < MR; ++i) PREFETCH(a + (row + MR + i) * lda + step);
+      }
       __global const REAL* panel =
           PACK_B ? (__global const REAL*)in_panel(b_panels, column, depth) : (__global const REAL*)b + column;
       multiply_tile(NV, depth, &lines, panel, PACK_B ? NR : ldb, c + row * ldc + column, ldc, rows - row, NR, alpha,
