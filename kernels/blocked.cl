@@ -77,7 +77,7 @@ INLINE void pack_b(__global const STORAGE* b, long ldb, int depth, int first, in
 }
 
 // Packs up to STRIP_ROWS rows into panels of MR. The last row stands in for those that are missing.
-INLINE void pack_a(__global const STORAGE* restrict a, long lda, int depth, int rows, __global REAL* restrict panels) {
+INLINE void pack_a(__global const STORAGE* a, long lda, int depth, int rows, __global REAL* panels) {
   const int whole = TRANS_A ? rows / MR * MR : 0;
   for (int step = 0; whole > 0 && step < depth; ++step) {
     for (int row = 0; row < whole; row += LINE) PREFETCH(a + (step + 8) * lda + row);

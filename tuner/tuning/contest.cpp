@@ -128,6 +128,10 @@ void Contest::record(const Candidate& candidate, std::optional<Seconds> time) {
   if (time) ranking_.insert(std::ranges::upper_bound(ranking_, *time, {}, &Timed::time), {candidate, *time});
 }
 
+void Contest::disqualify(const Candidate& candidate) {
+  std::erase_if(ranking_, [&](const Timed& one) { return describe(one.candidate) == describe(candidate); });
+}
+
 void Contest::abandon_pending() {
   for (const std::string& candidate : std::exchange(pending_, {})) tried_.erase(candidate);
 }

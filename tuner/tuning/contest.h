@@ -43,6 +43,8 @@ class Contest {
   bool admit(const Candidate& candidate, Space Options::*space, std::size_t spare);
   /// The result of a candidate that was handed out.
   void record(const Candidate& candidate, std::optional<Seconds> time);
+  /// Takes a candidate that has failed a later check out of the ranking.
+  void disqualify(const Candidate& candidate);
   /// Forgets the candidates that were handed out and will get no result.
   void abandon_pending();
 

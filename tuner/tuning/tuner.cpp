@@ -82,10 +82,14 @@ class Tuner {
     const Snapshot snapshot = read_snapshot(store_.path());
     const std::vector<Standing> standings = standings_of(snapshot);
     precedents_ = precedents_in(standings);
+    std::set<const StoredProblem*> answered;
+    for (const Standing& standing : standings) {
+      if (standing.winner() != nullptr) answered.insert(standing.problem);
+    }
     for (const Standing& standing : standings) {
       Contest* contest = find(standing.problem->problem, standing.device->id);
       if (contest == nullptr) continue;
-      pasts_[contest] = resume(*contest, standing, limits_for(standing.winner() != nullptr));
+      pasts_[contest] = resume(*contest, standing, limits_for(answered.contains(standing.problem)));
       summary_.reused += contest->tried();
     }
   }
@@ -217,7 +221,13 @@ class Tuner {
       const Seconds allowance = std::min((end() + kGrace - now()) * (cost / remaining), kLongestFinal);
       remaining = std::max(remaining - cost, Seconds(1e-6));
       const std::vector<Outcome> outcomes = hold_final(executor_, entrants, settings_.limits, allowance, last);
-      for (const Outcome& outcome : outcomes) summary_.effort += outcome.measurement.effort;
+      for (const Outcome& outcome : outcomes) {
+        summary_.effort += outcome.measurement.effort;
+        if (outcome.measurement.status == Status::ok) continue;
+        find(problem, device_id(outcome.task.device))->disqualify(outcome.task.candidate);
+        ++summary_.failed;
+        report(&outcome);
+      }
       store_.add(outcomes, Stage::final);
       store_.commit();
     }

@@ -133,8 +133,9 @@ void Pool::dispatch(bool alone_too) {
 }
 
 void Pool::finish_build(Seat& seat, const Job& job, Reply reply) {
-  // A crash may come from the small trial problem, so the measuring worker has the last word on it.
-  if (leaves_damage(job.task, reply.measurement.status)) {
+  // A crash or a hang may come from the small trial problem, so the measuring worker has the last word on it.
+  const bool trial_hung = reply.measurement.status == Status::timeout && seat.worker->phase() == Phase::running;
+  if (trial_hung || leaves_damage(job.task, reply.measurement.status)) {
     seat.worker.reset();
     reply = {};
   }

@@ -34,6 +34,7 @@ class Worker {
   void kill() const;
 
   [[nodiscard]] bool is_alive() const { return pid_ > 0; }
+  [[nodiscard]] Phase phase() const { return pulse_.read().first; }
   [[nodiscard]] int orders_taken() const { return orders_taken_; }
 
  private:
