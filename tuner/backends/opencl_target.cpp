@@ -51,7 +51,12 @@ std::unique_ptr<Buffer> OpenClTarget::allocate(std::size_t bytes) {
 }
 
 std::span<std::byte> OpenClTarget::staging() {
-  if (staging_.empty()) {
+  if (!staging_.empty()) return staging_;
+  if (runs_on_host_cores(queue_.info)) {
+    // Pinning gains nothing here, and a simulator would track every byte of such a buffer.
+    unpinned_ = std::make_unique_for_overwrite<std::byte[]>(kStagingBytes);
+    staging_ = {unpinned_.get(), kStagingBytes};
+  } else {
     pinned_ = cl::Buffer(queue_.context, CL_MEM_ALLOC_HOST_PTR, kStagingBytes);
     void* mapped = queue_.commands.enqueueMapBuffer(pinned_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, kStagingBytes);
     staging_ = {static_cast<std::byte*>(mapped), kStagingBytes};

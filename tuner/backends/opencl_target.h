@@ -20,6 +20,7 @@ class OpenClTarget : public Target {
  private:
   Queue queue_;
   cl::Buffer pinned_;
+  std::unique_ptr<std::byte[]> unpinned_;
   std::span<std::byte> staging_;
   cl::Buffer flush_buffer_;
   cl::Kernel flush_kernel_;
