@@ -16,6 +16,8 @@ std::unique_ptr<SQLite::Database> connect(const std::string& path, Access access
   if (access == Access::read && !std::filesystem::exists(path)) {
     throw InputError("there is no database {}; make one with `gemmtune run`, or name another with --db", path);
   }
+  // SQLite takes a file of one byte for an empty one.
+  if (std::error_code absent; std::filesystem::file_size(path, absent) == 1) refuse_as_foreign(path);
   // SQLite opens a write-protected file for reading. Elsewhere a reader too may have to undo a killed run's write.
   auto database = std::make_unique<SQLite::Database>(
       path, SQLite::OPEN_READWRITE | (access == Access::write ? SQLite::OPEN_CREATE : 0), kBusyMilliseconds);
@@ -29,9 +31,7 @@ std::unique_ptr<SQLite::Database> connect(const std::string& path, Access access
 }
 
 void rethrow(const SQLite::Exception& error, const std::string& path, Access access) {
-  if (error.getErrorCode() == SQLITE_NOTADB) {
-    throw InputError("{} is not a gemmtune database; name another file with --db", path);
-  }
+  if (error.getErrorCode() == SQLITE_NOTADB) refuse_as_foreign(path);
   if (error.getErrorCode() == SQLITE_CORRUPT) throw InputError("the database {} is damaged: {}", path, error.what());
   throw EnvironmentError("cannot {} the database {}: {}", access == Access::read ? "read" : "write", path,
                          error.what());

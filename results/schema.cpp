@@ -92,6 +92,10 @@ constexpr std::array kMigrations{kVersion1};
 
 std::span<const char* const> migrations() { return kMigrations; }
 
+void refuse_as_foreign(const std::string& path) {
+  throw InputError("{} is not a gemmtune database; name another file with --db", path);
+}
+
 std::size_t format_version(SQLite::Database& database, std::size_t newest) {
   // One statement, so that another run cannot make the schema between the reads.
   SQLite::Statement header(database,
@@ -101,9 +105,7 @@ std::size_t format_version(SQLite::Database& database, std::size_t newest) {
   const int application = header.getColumn(0);
   const std::size_t version = header.getColumn(1).getUInt();
   if (application == 0 && version == 0 && header.getColumn(2).getInt() == 0) return 0;
-  if (application != kApplicationId) {
-    throw InputError("{} is not a gemmtune database; name another file with --db", database.getFilename());
-  }
+  if (application != kApplicationId) refuse_as_foreign(database.getFilename());
   if (version > newest) {
     throw InputError("{} comes from a newer gemmtune: its format version is {}, and this one reads up to {}",
                      database.getFilename(), version, newest);
