@@ -4,7 +4,6 @@
 #include "tuner/cli/diagnosis.h"
 #include "tuner/cli/machine.h"
 #include "tuner/space/options.h"
-#include "tuner/workers/kernel_cache.h"
 
 namespace gemmtune {
 namespace {
@@ -22,7 +21,7 @@ Measurement try_device(const Device& device, const Catalog& catalog, Executor& e
 }
 
 ExitStatus examine(const Arguments& /*arguments*/) {
-  const std::string cache_trouble = use_kernel_cache();
+  const std::string& cache_trouble = kernel_cache_trouble();
   const std::vector<Device> devices = find_devices();
   const auto say = [](const char* verdict, const std::string& text) {
     fmt::print("{:9}{}\n", verdict, printable(text));

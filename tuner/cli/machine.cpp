@@ -20,8 +20,13 @@ std::string own_program() {
 
 }  // namespace
 
+const std::string& kernel_cache_trouble() {
+  static const std::string trouble = use_kernel_cache();
+  return trouble;
+}
+
 std::vector<Device> find_devices() {
-  const std::string cache_trouble = use_kernel_cache();
+  const std::string& cache_trouble = kernel_cache_trouble();
   const Reply reply = ask_once(own_program(), {Errand::list_devices});
   if (reply.measurement.status != Status::ok) {
     throw EnvironmentError("an OpenCL driver failed while listing its devices: {} {}", reply.measurement.reason,

@@ -11,6 +11,9 @@
 /// What this machine offers. Drivers and libraries are loaded only in workers, which they are free to crash.
 namespace gemmtune {
 
+/// Sets up the kernel cache at the first call. Says why it cannot be written; empty if it can.
+const std::string& kernel_cache_trouble();
+
 /// The OpenCL devices, and last the host.
 std::vector<Device> find_devices();
 
