@@ -1,0 +1,57 @@
+#include "tests/support/expect.h"
+#include "tests/support/process.h"
+#include "tests/support/samples.h"
+
+namespace gemmtune {
+namespace {
+
+/// Every measurement of a run on Oclgrind, whose findings are then in their logs.
+Records simulate(const Folder& folder, const std::string& arguments) {
+  folder.write("vendors/oclgrind.icd", OCLGRIND_ICD "\n");
+  gemmtune(folder, "run --evals 1 --iterations 1 --no-warm-start --timeout 100s --budget 200s " + arguments,
+           {"OCL_ICD_VENDORS=" + folder / "vendors", "OCLGRIND_DATA_RACES=1", "OCLGRIND_UNIFORM_WRITES=1"});
+  return table_from(folder, "results --history");
+}
+
+void expect_clean(const std::string& variant, const std::vector<std::string>& rows) {
+  const Folder folder;
+  std::string sweep = "m,n,k,trans_a,trans_b,beta,params\n";
+  for (const std::string& row : rows) sweep += row + "\n";
+  folder.write("sweep.csv", sweep);
+  const Records results = simulate(folder, "sweep.csv --variant " + variant);
+  EXPECT_THAT(where(results, "stage", "search"), SizeIs(rows.size()));
+  for (const Record& result : results) {
+    SCOPED_TRACE(result.at("m") + " " + result.at("parameters"));
+    EXPECT_THAT(result.at("device"), HasSubstr("Oclgrind"));
+    EXPECT_NE(result.at("max_error"), "") << result.at("reason");
+    // The compiler counts its warnings there too.
+    EXPECT_THAT(result.at("log"), testing::MatchesRegex("([0-9]+ warnings? generated.\n)*"));
+  }
+}
+
+TEST(Oclgrind, ReportsARace) {
+  const Folder folder;
+  save(sample_kernel("racy", "if (j == 1) c[i * ldc] = sum;"), folder);
+  EXPECT_THAT(simulate(folder, "--size 4 --kernel racy.toml --variant racy").at(0).at("log"), HasSubstr("data race"));
+}
+
+TEST(Oclgrind, TheTextbookKernelsRunClean) {
+  for (const char* variant : {"naive", "transposed", "tiled"}) expect_clean(variant, {"19,21,35,N,N,0.5"});
+}
+
+TEST(Oclgrind, BlockedRunsClean) {
+  expect_clean("blocked", {"19,21,35,N,N,0,KC=16 NC=16", "13,37,9,T,T,0.5", "7,21,9,N,N,0,PACK_B=0"});
+}
+
+TEST(Oclgrind, RegtiledRunsClean) {
+  expect_clean("regtiled",
+               {"19,21,35,N,N,0,BM=16 BN=16 BK=8 SPLIT_K=1", "20,24,40,T,T,0.5,BM=16 BN=16 SLICES=2 SPLIT_K=2",
+                "9,11,35,N,T,0,BM=16 BN=16 PACK_A=1 PACK_B=1"});
+}
+
+TEST(Oclgrind, SkinnyRunsClean) {
+  expect_clean("skinny", {"3,21,35,N,N,0,ITEMS_L=4 ITEMS_K=4", "21,1,64,N,N,0.5,ITEMS_L=2 ITEMS_K=8 SPLIT_K=2"});
+}
+
+}  // namespace
+}  // namespace gemmtune

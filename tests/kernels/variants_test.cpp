@@ -1,0 +1,163 @@
+#include "tests/support/expect.h"
+#include "tests/support/problems.h"
+#include "tests/support/real_machine.h"
+#include "tests/support/samples.h"
+#include "tuner/space/call.h"
+#include "tuner/space/options.h"
+#include "tuner/tuning/catalog.h"
+
+namespace gemmtune {
+namespace {
+
+constexpr std::int64_t kLargest = 160;
+
+/// One build of a kernel, which is then tried on many problems.
+struct Build {
+  std::string variant;
+  std::string label;
+  Problem problem;
+  std::optional<Overrides> among;  ///< The configuration is drawn with these values; without them it is the default.
+};
+
+Problem model(Precision precision, const std::string& transposes, std::int64_t m, std::int64_t n, std::int64_t k) {
+  return with_tight_defaults({precision, m, n, k, 1, Layout::row, transposes[0] == 'T', transposes[1] == 'T'});
+}
+
+/// The values, and for the other parameters ones that PoCL compiles quickly.
+Overrides small(Overrides values) {
+  values.insert({{"BM", {16, 32, 64}},
+                 {"BN", {16, 32, 64}},
+                 {"TM", {2, 4}},
+                 {"TN", {2, 4, 8}},
+                 {"BK", {8, 16}},
+                 {"THIN", {1, 2, 4}},
+                 {"WIDE", {1, 2, 4}},
+                 {"ITEMS_L", {1, 2, 8}},
+                 {"ITEMS_K", {1, 4, 8}},
+                 {"KC", {24, 64}},
+                 {"NC", {32, 64}},
+                 {"MR", {1, 3, 4, 6}},
+                 {"NV", {1, 2, 3}}});
+  return values;
+}
+
+std::vector<Build> builds() {
+  using enum Precision;
+  std::vector<Build> all;
+  for (const std::string& variant : Catalog().names()) {
+    all.push_back({variant, "default", model(fp32, "NN", 37, 53, 29), std::nullopt});
+    all.push_back({variant, "fp64_NT", model(fp64, "NT", 53, 37, 91), small({})});
+    all.push_back({variant, "fp32_TN", model(fp32, "TN", 64, 32, 96), small({})});
+    all.push_back({variant, "fp64_TT", model(fp64, "TT", 37, 53, 91), small({})});
+  }
+  const std::vector<Build> chosen{
+      {"tiled", "fp16", model(fp16, "NN", 37, 53, 29), small({})},
+      {"transposed", "bf16", model(bf16, "NN", 37, 53, 29), small({})},
+      {"blocked", "fp16", model(fp16, "NT", 37, 53, 29), small({})},
+      {"blocked", "bf16", model(bf16, "TN", 37, 53, 29), small({})},
+      {"blocked", "unpacked", model(fp32, "NN", 37, 53, 29), small({{"PACK_A", {0}}, {"PACK_B", {0}}})},
+      {"blocked", "packed", model(fp32, "NN", 37, 53, 29), small({{"PACK_A", {1}}, {"PACK_B", {1}}})},
+      {"regtiled", "aligned", model(fp32, "NN", 64, 64, 64),
+       small({{"PACK_A", {0}}, {"PACK_B", {0}}, {"SPLIT_K", {1}}})},
+      {"regtiled", "slices", model(fp32, "NT", 37, 53, 91), small({{"SLICES", {2, 4}}, {"SPLIT_K", {1}}})},
+      {"regtiled", "split_k", model(fp32, "TN", 37, 53, 91), small({{"SLICES", {1}}, {"SPLIT_K", {3}}})},
+      {"regtiled", "packed", model(fp32, "NT", 37, 53, 91), small({{"PACK_A", {1}}, {"PACK_B", {1}}})},
+      {"regtiled", "fp16", model(fp16, "NN", 64, 64, 64), small({})},
+      {"regtiled", "bf16", model(bf16, "TT", 37, 53, 91), small({})},
+      {"skinny", "column", model(fp32, "NN", 97, 1, 91), small({{"SPLIT_K", {1}}})},
+      {"skinny", "split_k", model(fp32, "NT", 16, 96, 128), small({{"SPLIT_K", {4}}})},
+      {"skinny", "fp16", model(fp16, "NN", 16, 96, 128), small({})},
+      {"skinny", "bf16", model(bf16, "NN", 97, 3, 91), small({})},
+  };
+  all.insert(all.end(), chosen.begin(), chosen.end());
+  return all;
+}
+
+/// Empty if the result passed its check, whatever became of its timing on a busy machine.
+std::string fault_of(RealMachine& machine, const Candidate& candidate, const Problem& problem) {
+  const Measurement result = machine.measure(candidate, problem);
+  if (result.max_error && (result.status == Status::ok || result.status == Status::bad_timing)) return {};
+  return fmt::format("{} on {}: {}: {}", describe(candidate), describe(problem), name_of(result.status), result.reason);
+}
+
+class Kernel : public testing::TestWithParam<Build> {};
+
+TEST_P(Kernel, MatchesTheReference) {
+  const Build& build = GetParam();
+  RealMachine machine;
+  const Catalog catalog;
+  const auto variant = catalog.find(build.variant)->variant;
+  const Manifest manifest = parse_manifest(variant->manifest, variant->name);
+  const Overrides among = build.among.value_or(Overrides());
+  const Options options = options_of(manifest, build.problem, machine.pocl, among);
+  Random random(std::stoull(fingerprint(build.variant + build.label), nullptr, 16));
+  const Point point =
+      build.among ? options.allowed.sample(random).value_or(options.starts.at(0)) : options.starts.at(0);
+  const Candidate candidate{variant, options.allowed.configuration(point)};
+  ASSERT_EQ(fault_of(machine, candidate, build.problem), "");
+
+  const auto compiled_with = [&](const Problem& problem) {
+    return plan_call(manifest, problem, machine.pocl, candidate.configuration).options;
+  };
+  const std::string built = compiled_with(build.problem);
+  EXPECT_TRUE(rc::check([&] {
+    const Problem problem = draw_problem_like(build.problem, kLargest);
+    RC_PRE(compiled_with(problem) == built);
+    RC_PRE(options_of(manifest, problem, machine.pocl, among).allowed.broken_rule(point) == nullptr);
+    RC_ASSERT(fault_of(machine, candidate, problem) == std::string());
+  }));
+}
+
+INSTANTIATE_TEST_SUITE_P(BuiltIn, Kernel, testing::ValuesIn(builds()),
+                         [](const auto& info) { return info.param.variant + "_" + info.param.label; });
+
+TEST(Kernels, EachHasADefaultOnEveryKindOfDevice) {
+  std::vector<Device> devices(4, fake_gpu());
+  devices[1].compute_capability = 90;
+  devices[2].max_work_group_size = 256;
+  devices[2].local_memory = 32 << 10;
+  devices[3].type = DeviceType::cpu;
+  devices[3].vector_bytes = 32;
+  const Catalog catalog;
+  for (const CatalogEntry& entry : catalog.entries()) {
+    const Manifest manifest = parse_manifest(entry.variant->manifest, entry.variant->name);
+    for (const Device& device : devices) {
+      for (const Problem& problem : {shape(1, 1, 1), shape(4097, 4097, 4097), shape(3072, 1, 1024, Precision::fp16),
+                                     shape(512, 8, 500'000, Precision::fp64)}) {
+        const Options options = options_of(manifest, problem, device, {});
+        ASSERT_FALSE(options.starts.empty()) << manifest.name << " on " << describe(problem);
+        EXPECT_FALSE(
+            plan_call(manifest, problem, device, options.space.configuration(options.starts[0])).launches.empty());
+      }
+    }
+  }
+}
+
+void check_library(const KnownLibrary& library, const std::vector<Problem>& models) {
+  RealMachine machine;
+  Order order{Errand::inspect_library};
+  order.task.candidate = candidate_from({.name = library.name, .kind = library.kind, .path = library.files.at(0)}, {});
+  const Candidate candidate = candidate_from(ask_once(program(), order).library, {});
+  ASSERT_NE(candidate.variant->version, "");
+  EXPECT_TRUE(rc::check([&] {
+    const Problem problem = draw_problem_like(models[draw(0, std::ssize(models) - 1)], kLargest);
+    // CLBlast compiles another routine for batches.
+    RC_PRE(problem.batch == 1 || library.kind != VariantKind::clblast);
+    RC_ASSERT(fault_of(machine, candidate, problem) == std::string());
+  }));
+}
+
+KnownLibrary known(VariantKind kind) { return *std::ranges::find(known_libraries(), kind, &KnownLibrary::kind); }
+
+TEST(Library, OpenBlasMatchesTheReference) {
+  using enum Precision;
+  check_library(known(VariantKind::cblas), {model(fp32, "NN", 1, 1, 1), model(fp32, "TT", 1, 1, 1),
+                                            model(fp64, "NT", 1, 1, 1), model(fp64, "TN", 1, 1, 1)});
+}
+
+TEST(Library, ClBlastMatchesTheReference) {
+  check_library(known(VariantKind::clblast), {model(Precision::fp32, "NT", 1, 1, 1)});
+}
+
+}  // namespace
+}  // namespace gemmtune

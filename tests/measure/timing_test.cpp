@@ -1,0 +1,106 @@
+#include <random>
+#include <thread>
+
+#include "tests/support/expect.h"
+#include "tests/support/fake_backend.h"
+#include "tests/support/samples.h"
+#include "tuner/core/statistics.h"
+#include "tuner/measure/rig.h"
+#include "tuner/measure/sampling.h"
+
+namespace gemmtune {
+namespace {
+
+/// A call takes `time`, give or take the share `noise`.
+Sampler simulated(Seconds time, double noise) {
+  return {[=, random = std::mt19937_64(1)](int calls) mutable {
+            const Seconds span = calls * time * (1 + noise * std::normal_distribution()(random));
+            return Reading{span, span};
+          },
+          false};
+}
+
+TEST(Sampler, StopsOnceTheIntervalIsTight) {
+  const auto samples = simulated(Seconds(2e-3), 0.002).sample_until_sure({}, Seconds(100), 0);
+  EXPECT_TRUE(is_tight(samples));
+  EXPECT_LE(samples.size(), 8);
+}
+
+TEST(Sampler, StopsOnceItsTimeIsSpent) {
+  const auto samples = simulated(Seconds(0.01), 0.1).sample_until_sure({}, Seconds(0.2), 0);
+  EXPECT_FALSE(is_tight(samples));
+  EXPECT_NEAR(samples.size(), 20, 2);
+}
+
+TEST(Sampler, TakesAFixedCountWhateverTheRival) {
+  EXPECT_THAT(simulated(Seconds(0.01), 0).sample_until_sure(Seconds(1e-6), Seconds(0), 50), SizeIs(50));
+}
+
+TEST(Sampler, RepeatsShortCallsForAMillisecond) {
+  Sampler sampler = simulated(Seconds(5e-6), 0);
+  EXPECT_NEAR(sampler.sample().count(), 5e-6, 1e-12);
+  EXPECT_GE(sampler.calls_per_sample(), 200);
+}
+
+TEST(Sampler, RetriesAReadingThatTheHostSleptThrough) {
+  int readings = 0;
+  Sampler sampler([&](int /*calls*/) { return Reading{Seconds(0.01), Seconds(++readings == 1 ? 1 : 0.01)}; }, false);
+  EXPECT_EQ(sampler.sample().count(), 0.01);
+}
+
+class Timing : public testing::Test {
+ protected:
+  Timing() : backend(new FakeBackend), rig(std::unique_ptr<Backend>(backend), fake_gpu(), [](Phase /*phase*/) {}) {
+    backend->solve = [](const Operands& operands) {
+      multiply_rightly<float>(operands);
+      std::this_thread::sleep_for(Seconds(0.01));
+    };
+  }
+
+  FakeBackend* backend;
+  Rig rig;
+  Task task{Action::measure, fake_gpu(), shape(4, 4, 4), candidate_from({.name = "fake"}, {})};
+};
+
+TEST_F(Timing, TheCheckedFirstCallIsNoSample) {
+  task.iterations = 3;
+  const Measurement result = rig.run(task, "");
+  EXPECT_THAT(result.samples, SizeIs(3));
+  EXPECT_EQ(backend->events, "[c][c][c][c]");
+  EXPECT_TRUE(result.first_call_time && result.build_time && result.host_time);
+}
+
+TEST_F(Timing, AWrongCandidateIsNeverTimed) {
+  backend->solve = [](const Operands& /*operands*/) {};
+  for (const Action action : {Action::measure, Action::sample}) {
+    task.action = action;
+    const Measurement result = rig.run(task, "");
+    EXPECT_EQ(name_of(result.status), "wrong");
+    EXPECT_TRUE(result.samples.empty());
+  }
+}
+
+TEST_F(Timing, AHopelessCandidateCostsTwoLaunches) {
+  task.time_to_beat = Seconds(1e-4);
+  EXPECT_EQ(name_of(rig.run(task, "").status), "ok");
+  EXPECT_EQ(backend->events, "[c][c]");
+}
+
+TEST_F(Timing, EventTimesThatTheHostContradictsNeverCount) {
+  for (const double factor : {0.0, -1.0, 0.01, 10.0}) {
+    backend->markers = [=](Seconds truth) { return factor * truth; };
+    const Measurement result = rig.run(task, "");
+    EXPECT_EQ(name_of(result.status), "bad_timing") << factor;
+    EXPECT_TRUE(result.samples.empty());
+  }
+}
+
+TEST_F(Timing, AColdCacheIsFlushedOutsideEachTimedCall) {
+  task.problem.cache = Cache::cold;
+  task.iterations = 2;
+  EXPECT_THAT(rig.run(task, "").samples, SizeIs(2));
+  EXPECT_EQ(backend->events, "[c]f[c]f[c]");
+}
+
+}  // namespace
+}  // namespace gemmtune

@@ -1,0 +1,93 @@
+#include "report/page.h"
+#include "tests/support/expect.h"
+#include "tests/support/history.h"
+
+namespace gemmtune {
+namespace {
+
+Candidate named(const std::string& name, VariantKind kind = VariantKind::kernel) {
+  return candidate_from({.name = name, .kind = kind, .hash = name, .baseline = name == "naive"}, {});
+}
+
+std::string rendered(const std::string& text, Format format) {
+  const Fields row{{"name", text}, {"dull", std::int64_t{1}, true}, {"time", -1.5}};
+  return render({row, {row}}, format);
+}
+
+TEST(Best, ShowsTheIntervalTheRunnerUpAndTheSpeedUps) {
+  History history;
+  history.add(named("naive"), 100);
+  history.add(named("clblast", VariantKind::clblast), 8);
+  history.add(named("fast"), 2);
+  history.add(named("broken"), std::nullopt);
+  const Record expected{{"variant", "fast"},      {"gflops", "1000.0"}, {"low_ms", "1.96"},    {"high_ms", "2.04"},
+                        {"runner_up", "clblast"}, {"vs_naive", "50.0"}, {"vs_clblast", "4.0"}, {"tie", "0"}};
+  EXPECT_THAT(history.best().at(0), IsSupersetOf(expected));
+
+  history.add(named("close"), 2.05);
+  EXPECT_THAT(history.best().at(0), IsSupersetOf(Record{{"variant", "fast"}, {"runner_up", "close"}, {"tie", "1"}}));
+}
+
+class TwoShapes : public testing::Test {
+ protected:
+  TwoShapes() {
+    history.add(named("specialist"), 1);
+    history.add(named("allrounder"), 1.2);
+    history.add(named("fragile"), 1.1);
+    history.problem = shape(8, 8, 8);
+    history.weight = 3;
+    history.add(named("specialist"), 20);
+    history.add(named("allrounder"), 10);
+    history.add(named("fragile"), std::nullopt);
+  }
+
+  History history;
+};
+
+TEST_F(TwoShapes, TheKernelToShipLosesLeastByWeight) {
+  const Records rows =
+      history.table([](const auto& standings) { return single_choice_table(single_choices(standings)); });
+  EXPECT_THAT(
+      rows, ElementsAre(IsSupersetOf(Record{{"variant", "allrounder"}, {"mean_loss", "0.05"}, {"worst_loss", "0.2"}})));
+}
+
+TEST_F(TwoShapes, TotalsAreWeightedAndIncompleteOnesComeLast) {
+  const Records rows = history.table([](const auto& standings) { return total_table(totals(standings)); });
+  EXPECT_THAT(column(rows, "variant"), ElementsAre("allrounder", "specialist", "fragile"));
+  EXPECT_THAT(column(rows, "total_ms"), ElementsAre("31.2", "61.0", "1.1"));
+  EXPECT_THAT(column(rows, "problems_failed"), ElementsAre("0", "0", "1"));
+}
+
+TEST(Table, EachFormatKeepsTextAsText) {
+  EXPECT_EQ(rendered("a,\"b\"", Format::csv), "name,dull,time\n\"a,\"\"b\"\"\",1,-1.5\n");
+  EXPECT_EQ(rendered("=1+1", Format::csv), "name,dull,time\n'=1+1,1,-1.5\n");
+  EXPECT_EQ(from_json(rendered("é\n\"", Format::json)).at(0).at("name"), "é\n\"");
+  EXPECT_THAT(rendered("a|b", Format::markdown), HasSubstr("a\\|b"));
+  EXPECT_THAT(rendered("\x1b[2J", Format::table), HasSubstr("\\x1b[2J"));
+}
+
+TEST(Table, TheTerminalsLeavesOutDullColumnsAndAlignsByLetters) {
+  EXPECT_EQ(rendered("naïve", Format::table), "name   time\n-----  ----\nnaïve  -1.5\n");
+}
+
+TEST(Report, IsOnePageWithItsDataAndTwoTables) {
+  History history;
+  history.name = "</script><b>layer";
+  history.add(named("fast"), 2);
+  history.add(named("broken"), std::nullopt);
+  history.store.commit();
+  const Snapshot snapshot = read_snapshot(history.path);
+  write_report(standings_of(snapshot), history.folder / "new/report");
+
+  const std::string page = history.folder.read("new/report/index.html");
+  const auto start = page.find('>', page.find("id=\"best-data\"")) + 1;
+  const Records best = from_json(page.substr(start, page.find("</script>", start) - start));
+  EXPECT_THAT(column(best, "name"), ElementsAre(history.name));
+  EXPECT_TRUE(page.find("Chart.js") != std::string::npos);
+  EXPECT_TRUE(page.find("src=\"http") == std::string::npos);
+  EXPECT_THAT(history.folder.read("new/report/best.csv"), AllOf(HasSubstr("fast"), Not(HasSubstr("broken"))));
+  EXPECT_THAT(history.folder.read("new/report/results.csv"), AllOf(HasSubstr("fast"), HasSubstr("wrong,made up")));
+}
+
+}  // namespace
+}  // namespace gemmtune

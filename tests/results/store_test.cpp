@@ -1,0 +1,128 @@
+#include <SQLiteCpp/SQLiteCpp.h>
+
+#include <random>
+
+#include "results/schema.h"
+#include "tests/support/expect.h"
+#include "tests/support/history.h"
+
+namespace gemmtune {
+namespace {
+
+Candidate kernel(const std::string& name, std::int64_t x = 0, const std::string& source = "") {
+  return candidate_from(sample_kernel(name, source), {{"X", x}});
+}
+
+TEST(Store, KeepsSamplesAndFailures) {
+  History history;
+  history.add(kernel("good"), 2);
+  history.add(kernel("bad"), std::nullopt);
+  history.store.commit();
+  const Records rows =
+      query(history.path, "SELECT *, json_array_length(samples_ms) AS kept FROM history ORDER BY number");
+  EXPECT_THAT(column(rows, "status"), ElementsAre("ok", "wrong"));
+  EXPECT_THAT(column(rows, "kept"), ElementsAre("6", "0"));
+  EXPECT_NEAR(number(rows.at(0), "gflops"), 1000, 1e-6);
+  EXPECT_EQ(rows.at(0).at("source_hash"), kernel("good").variant->hash);
+  EXPECT_EQ(rows.at(1).at("time_ms"), "");
+  EXPECT_EQ(rows.at(1).at("reason"), "made up");
+}
+
+TEST(Store, RefusesForeignAndNewerFilesUntouched) {
+  const Folder folder;
+  folder.write("text", "name,m,n,k\nthis is a sweep,1,2,3\n");
+  folder.write("byte", "x");
+  query(folder / "foreign", "CREATE TABLE recipes (name)");
+  const Store made(folder / "newer", {});
+  query(folder / "newer", "PRAGMA user_version = 9999");
+  for (const std::string name : {"text", "byte", "foreign", "newer"}) {
+    const std::string before = folder.read(name);
+    const auto reason = HasSubstr(name == "newer" ? "newer gemmtune" : "not a gemmtune database");
+    EXPECT_THAT(refusal_of([&] { const Store store(folder / name, {}); }), reason) << name;
+    EXPECT_THAT(refusal_of([&] { read_snapshot(folder / name); }), reason) << name;
+    EXPECT_TRUE(folder.read(name) == before) << name;
+  }
+}
+
+TEST(Store, MigrationsKeepTheDataAndRunAllOrNone) {
+  History history;
+  history.add(kernel("good"), 2);
+  history.store.commit();
+  SQLite::Database database(history.path, SQLite::OPEN_READWRITE);
+  std::vector<const char*> scripts(migrations().begin(), migrations().end());
+  scripts.push_back("ALTER TABLE measurement ADD COLUMN joules REAL DEFAULT 7");
+  scripts.push_back("this is no SQL");
+  EXPECT_THROW(migrate(database, scripts), SQLite::Exception);
+  EXPECT_EQ(format_version(database, scripts.size()), migrations().size());
+
+  scripts.pop_back();
+  migrate(database, scripts);
+  migrate(database, scripts);
+  EXPECT_EQ(format_version(database, scripts.size()), scripts.size());
+  EXPECT_EQ(number(query(history.path, "SELECT joules FROM measurement").at(0), "joules"), 7);
+}
+
+TEST(Standings, AChangedSourceOrDriverMakesRowsStale) {
+  History history;
+  history.add(kernel("mine", 0), 1);
+  history.add(kernel("mine", 1, "// edited"), 5);
+  EXPECT_THAT(column(history.results(), "stale"), ElementsAre("0", "1"));
+  EXPECT_EQ(history.best().at(0).at("parameters"), "X=1");
+
+  history.device.driver = "2.0";
+  history.add(kernel("other"), 9);
+  EXPECT_THAT(column(history.results(), "stale"), ElementsAre("0", "1", "1"));
+  EXPECT_EQ(history.best().at(0).at("variant"), "other");
+}
+
+TEST(Standings, DevicesOfOneNameAndCacheStatesStayApart) {
+  History history;
+  history.add(kernel("mine"), 1);
+  history.device = fake_gpu("1");
+  history.add(kernel("mine"), 2);
+  history.problem.cache = Cache::cold;
+  history.add(kernel("mine"), 3);
+  const Records best = history.best();
+  EXPECT_THAT(column(best, "device"), ElementsAre("Fake GPU #0", "Fake GPU #1", "Fake GPU #1"));
+  EXPECT_THAT(column(best, "cache"), ElementsAre("warm", "warm", "cold"));
+  EXPECT_THAT(column(best, "time_ms"), ElementsAre("1.0", "2.0", "3.0"));
+}
+
+TEST(Standings, AFinalOutranksLuckAndALaterFailureUnseatsTheWinner) {
+  History history;
+  history.add(kernel("mine", 0), 1);
+  history.add(kernel("mine", 1), 2, Stage::final);
+  EXPECT_EQ(history.best().at(0).at("parameters"), "X=1");
+  history.add(kernel("mine", 1), std::nullopt, Stage::bench);
+  EXPECT_EQ(history.best().at(0).at("parameters"), "X=0");
+}
+
+std::set<std::string> essence(const Records& rows) {
+  std::set<std::string> result;
+  for (const Record& row : rows) {
+    result.insert(fmt::format("{} {} {} {} {:.3f}", row.at("m"), row.at("variant"), row.at("parameters"),
+                              row.at("stale"), to_double(row.at("time_ms")).value_or(0)));
+  }
+  return result;
+}
+
+TEST(Standings, TheSqlViewsAgreeWithTheCommandsOnRandomHistories) {
+  History history;
+  std::mt19937_64 random(1);
+  for (int step = 0; step < 600; ++step) {
+    history.problem = shape(static_cast<std::int64_t>(1 + random() % 30), 8, 8);
+    const char* name = random() % 2 == 0 ? "one" : "two";
+    const auto x = static_cast<std::int64_t>(random() % 3);
+    const double ms = 1 + static_cast<double>(random() % 1000) + step / 1000.0;
+    const bool fails = random() % 5 == 0;
+    history.add(kernel(name, x, step % 300 < 200 ? "" : "// edited"), fails ? std::nullopt : std::optional(ms),
+                static_cast<Stage>(random() % 3));
+    if (step % 50 != 49) continue;
+    const Records best = history.best();
+    EXPECT_EQ(essence(query(history.path, "SELECT * FROM best")), essence(best));
+    EXPECT_EQ(essence(query(history.path, "SELECT * FROM results")), essence(history.results()));
+  }
+}
+
+}  // namespace
+}  // namespace gemmtune

@@ -1,0 +1,96 @@
+#include "tuner/space/manifest.h"
+
+#include "tests/support/expect.h"
+#include "tests/support/samples.h"
+#include "tuner/space/call.h"
+#include "tuner/space/kernel_files.h"
+#include "tuner/space/options.h"
+
+namespace gemmtune {
+namespace {
+
+constexpr const char* kSimple = R"toml(name = "simple"
+source = "simple.cl"
+precisions = ["fp32", "fp64"]
+constraints = ["WG_X * WG_Y <= 256"]
+supports = ["not trans_a"]
+[parameters]
+WG_X = [16, 8, 32]
+WG_Y = [16, 8, 32]
+[[launch]]
+kernel = "gemm"
+arguments = ["m", "alpha", "a"]
+global = ["round_up(n, WG_X)", "round_up(m, WG_Y)"]
+local = ["WG_X", "WG_Y"]
+)toml";
+
+std::string edited(const std::string& from, const std::string& to) {
+  std::string text = kSimple;
+  return text.replace(text.find(from), from.size(), to);
+}
+
+Manifest simple() { return parse_manifest(kSimple, "simple.toml"); }
+
+TEST(Manifest, OffersTheValidCombinationsWithTheDefaultFirst) {
+  const Options options = options_of(simple(), shape(64, 64, 64), fake_gpu(), {});
+  EXPECT_EQ(options.space.count().configurations, 6);
+  EXPECT_THAT(options.starts, ElementsAre(Point{16, 16}));
+}
+
+TEST(Manifest, ANamedConfigurationThatCannotRunKeepsItsReason) {
+  const Options options = options_of(simple(), shape(64, 64, 64), fake_gpu(), {{"WG_X", {4, 64}}, {"WG_Y", {8}}});
+  EXPECT_THAT(options.named, ElementsAre(Point{4, 8}));
+  ASSERT_THAT(options.refused, SizeIs(1));
+  EXPECT_EQ(describe(options.refused[0].configuration), "WG_X=64 WG_Y=8");
+  EXPECT_THAT(options.refused[0].reason, HasSubstr("WG_X * WG_Y <= 256"));
+}
+
+TEST(Manifest, SaysWhyAProblemIsUnsupported) {
+  const auto why = [](const Problem& problem) { return why_kernel_cannot(simple(), problem, fake_gpu()); };
+  EXPECT_EQ(why(shape(8, 8, 8)), "");
+  EXPECT_THAT(why({.trans_a = true}), HasSubstr("not trans_a"));
+  EXPECT_THAT(why({.batch = 2}), HasSubstr("batch"));
+  EXPECT_THAT(why({Precision::fp16}), HasSubstr("fp16"));
+}
+
+TEST(Manifest, AColumnMajorProblemIsLaunchedAsItsTranspose) {
+  const Problem problem =
+      with_tight_defaults({.precision = Precision::fp64, .m = 10, .n = 20, .layout = Layout::col, .trans_a = true});
+  const Call call = plan_call(simple(), problem, fake_gpu(), {{"WG_X", 16}, {"WG_Y", 8}});
+  EXPECT_THAT(call.options,
+              AllOf(HasSubstr("-DREAL=double"), HasSubstr("-DTRANS_A=0 -DTRANS_B=1"), HasSubstr("-DWG_X=16 -DWG_Y=8")));
+  EXPECT_THAT(call.launches.at(0).global, ElementsAre(16, 24));
+  EXPECT_TRUE((call.launches[0].arguments == std::vector<Argument>{20, 1.0, std::string("a")}));
+}
+
+TEST(Manifest, AMistakeIsRefusedWithItsPlace) {
+  const auto why = [](const std::string& from, const std::string& to) {
+    return refusal_of([&] { parse_manifest(edited(from, to), "simple.toml"); });
+  };
+  EXPECT_THAT(why("constraints", "constrains"), AllOf(HasSubstr("simple.toml:4"), HasSubstr("'constraints'?")));
+  EXPECT_THAT(why("WG_Y <=", "WG_Z <="), AllOf(HasSubstr("simple.toml:4"), HasSubstr("unknown name 'WG_Z'")));
+  EXPECT_THAT(why("fp64", "fp46"), HasSubstr("simple.toml:3"));
+  EXPECT_THAT(why("[16, 8, 32]", "[]"), HasSubstr("at least one value"));
+  EXPECT_THAT(why("[16, 8, 32]", "[1.5]"), HasSubstr("whole number"));
+  EXPECT_THAT(why("not trans_a", "WG_X"), HasSubstr("no parameter"));
+  EXPECT_THAT(why("source =", "#"), HasSubstr("'source' is missing"));
+  EXPECT_THAT(why("\"simple\"", "simple"), HasSubstr("simple.toml:1: not valid TOML"));
+}
+
+TEST(Manifest, TheHashCoversIncludesAndOptionsButNotLineEnds) {
+  const Folder folder;
+  const auto hash = [&](const std::string& manifest, const std::string& included) {
+    folder.write("simple.toml", manifest);
+    folder.write("simple.cl", "#include \"part.cl\"\n");
+    folder.write("part.cl", included);
+    return load_kernel(folder / "simple.toml").hash;
+  };
+  const std::string original = hash(kSimple, "int x;\n");
+  EXPECT_EQ(hash(kSimple, "int x;\r\n"), original);
+  EXPECT_NE(hash(kSimple, "int y;\n"), original);
+  EXPECT_NE(hash(edited("source", "options = '-cl-mad-enable'\nsource"), "int x;\n"), original);
+  EXPECT_THAT(refusal_of([&] { hash(kSimple, "#include \"simple.cl\"\n"); }), HasSubstr("includes itself"));
+}
+
+}  // namespace
+}  // namespace gemmtune

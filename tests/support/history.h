@@ -1,0 +1,51 @@
+#pragma once
+
+#include "report/tables.h"
+#include "results/store.h"
+#include "tests/support/records.h"
+#include "tests/support/samples.h"
+
+namespace gemmtune {
+
+/// A database that a test fills with made-up measurements.
+class History {
+ public:
+  /// Stores six samples within 2% of the time, or without one a wrong result.
+  void add(const Candidate& candidate, std::optional<double> ms, Stage stage = Stage::search) {
+    Measurement measurement = ms ? Measurement() : failed(Status::wrong, "made up");
+    if (ms) {
+      for (const double share : {0.98, 0.99, 1.0, 1.0, 1.01, 1.02}) measurement.samples.emplace_back(share * *ms / 1e3);
+    }
+    store.remember(device);
+    store.remember(*candidate.variant, device);
+    store.remember(problem, name, weight);
+    store.add({{{Action::measure, device, problem, candidate}, measurement}}, stage);
+  }
+
+  /// The rows of the table that `make` gives for the standings.
+  template <typename Make>
+  Records table(const Make& make) {
+    store.commit();
+    const Snapshot snapshot = read_snapshot(path);
+    return from_json(render(make(standings_of(snapshot)), Format::json));
+  }
+
+  Records best() {
+    return table([](const auto& standings) { return best_table(standings, false); });
+  }
+  Records results() {
+    return table([](const auto& standings) { return results_table(latest_rows(standings)); });
+  }
+
+  Folder folder;
+  std::string path = folder / "gemmtune.db";
+  Store store{path, {}};
+
+  /// What the next measurements are about.
+  Device device = fake_gpu();
+  Problem problem = shape(1000, 1000, 1000);
+  std::string name;
+  double weight = 1;
+};
+
+}  // namespace gemmtune

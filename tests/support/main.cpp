@@ -1,0 +1,13 @@
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+
+int main(int argc, char** argv) {
+  // All tests share one kernel cache, which is not the user's.
+  setenv("GEMMTUNE_CACHE", KERNEL_CACHE, 1);
+  unsetenv("POCL_CACHE_DIR");
+  // A fixed seed keeps the suite steady. Set RC_PARAMS to try other cases.
+  setenv("RC_PARAMS", "seed=1 max_success=40 max_discard_ratio=1000", 0);
+  testing::InitGoogleMock(&argc, argv);
+  return RUN_ALL_TESTS();
+}

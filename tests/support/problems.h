@@ -1,0 +1,36 @@
+#pragma once
+
+#include <rapidcheck.h>
+
+#include "tuner/core/problem.h"
+
+namespace gemmtune {
+
+/// Within a property, a number from `least` to `most`.
+inline std::int64_t draw(std::int64_t least, std::int64_t most) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
+}
+
+/// Within a property, a problem that kernels see with the model's precision and transposes. Its sizes are 1, primes,
+/// multiples of a vector or anything up to `largest`.
+inline Problem draw_problem_like(const Problem& model, std::int64_t largest) {
+  const std::int64_t unit = draw(0, 2) == 0 ? 16 : 1;
+  const auto size = [&] {
+    if (unit == 1 && draw(0, 2) == 0) return *rc::gen::element<std::int64_t>(1, 1, 2, 3, 7, 17, 31);
+    return unit * draw(1, largest / unit);
+  };
+  Problem problem{model.precision, size(), size(), size(), *rc::gen::element(1, 1, 3)};
+  problem.trans_a = model.trans_a;
+  problem.trans_b = model.trans_b;
+  problem = with_tight_defaults(problem);
+  for (std::int64_t* ld : {&problem.lda, &problem.ldb, &problem.ldc}) *ld += unit * *rc::gen::element(0, 0, 1, 5);
+  problem.alpha = *rc::gen::element(1.0, 1.0, -0.75, 3.0, 0.0);
+  problem.beta = *rc::gen::element(0.0, 0.0, 1.0, -2.5);
+  if (draw(0, 1) == 0) return problem;
+  problem.layout = Layout::col;
+  problem = as_row_major(problem);
+  problem.layout = Layout::col;
+  return problem;
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,71 @@
+#include "tests/support/samples.h"
+
+#include "tuner/space/kernel_files.h"
+
+namespace gemmtune {
+namespace {
+
+constexpr const char* kManifest = R"(name = "{0}"
+source = "{0}.cl"
+launch_only = ["X"]
+
+[parameters]
+X = [{1}]
+
+[[launch]]
+kernel = "gemm"
+arguments = ["n", "k", "a", "b", "c", "ldc", "X"]
+global = ["n", "m"]
+local = [4, 4]
+)";
+
+constexpr const char* kSource = R"(
+__kernel void gemm(int n, int k, __global REAL* a, __global REAL* b, __global REAL* c, int ldc, int X) {{
+  const int i = get_global_id(1), j = get_global_id(0);
+  REAL sum = 0;
+  for (int d = 0; d < k; ++d) sum += a[i * k + d] * b[d * n + j];
+  c[i * ldc + j] = sum;
+  {}
+}}
+)";
+
+}  // namespace
+
+Problem shape(std::int64_t m, std::int64_t n, std::int64_t k, Precision precision) {
+  return with_tight_defaults({precision, m, n, k});
+}
+
+Device fake_gpu(const std::string& instance) {
+  return {.name = "Fake GPU",
+          .vendor = "Acme",
+          .driver = "1.0",
+          .type = DeviceType::gpu,
+          .host = "bench",
+          .instance = instance,
+          .index = std::stoi(instance),
+          .compute_units = 100,
+          .max_work_group_size = 1024,
+          .max_work_item_sizes = {1024, 1024, 64},
+          .local_memory = 48 << 10,
+          .global_memory = std::int64_t{16} << 30,
+          .max_allocation = std::int64_t{4} << 30};
+}
+
+Variant sample_kernel(const std::string& name, const std::string& afterwards, int values) {
+  std::string list;
+  for (int value = 0; value < values; ++value) list += fmt::format("{}, ", value);
+  return load_kernel(name + ".toml", [&](const std::filesystem::path& path) {
+    return path.extension() == ".toml" ? fmt::format(kManifest, name, list) : fmt::format(kSource, afterwards);
+  });
+}
+
+void save(const Variant& kernel, const Folder& folder) {
+  folder.write(kernel.name + ".toml", kernel.manifest);
+  folder.write(kernel.name + ".cl", kernel.source);
+}
+
+Candidate candidate_from(Variant variant, Configuration configuration) {
+  return {std::make_shared<const Variant>(std::move(variant)), std::move(configuration)};
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,126 @@
+#include <filesystem>
+
+#include "tests/support/expect.h"
+#include "tests/support/folder.h"
+#include "tuner/core/time.h"
+#include "tuner/sweep/cells.h"
+#include "tuner/sweep/requests.h"
+
+namespace gemmtune {
+namespace {
+
+std::vector<Request> requests_in(const std::string& text) { return expand(parse_sweep(text, "s.csv")); }
+
+std::vector<std::string> described(const std::vector<Request>& requests) {
+  std::vector<std::string> result;
+  result.reserve(requests.size());
+  for (const Request& request : requests) result.emplace_back(trim(request.name + " " + describe(request.problem)));
+  return result;
+}
+
+std::string why_refused(const std::string& text) {
+  return refusal_of([&] { requests_in(text); });
+}
+
+TEST(Sweep, ReadsFilesAsPeopleSaveThem) {
+  for (const char* text : {
+           "name,m,n,k,precision,trans_a,beta\nup,1024,8,3,fp16,T,0.25\nnaïve,5,6,7,fp64,N,0\n",
+           "\xef\xbb\xbfname,m,n,k,precision,trans_a,beta\r\nup,1024,8,3,fp16,T,0.25\r\nnaïve,5,6,7,fp64,N,0",
+           "name;m;n;k;precision;trans_a;beta\nup;1024,0;8;3;fp16;T;0,25\nnaïve;5;6;7;fp64;N;0\n",
+           "name\tm\tn\tk\tprecision\ttrans_a\tbeta\nup\t1024\t8\t3\tfp16\tT\t0.25\nnaïve\t5\t6\t7\tfp64\t\t\n",
+           "\"name\",\"m\",n,k,precision,trans_a,beta\n\"up\",\"1024.0\",8,3,half,1,\"0.25\"\nnaïve,5,6,7,double,0\n",
+           " Name , M,N,K,PRECISION,Trans A,Beta\n up , 1024,8,3,Half,true,0.25\nnaïve,5,6,7,DOUBLE,False,0\n",
+           "My layers,,\n\n# "
+           "note\nname,m,n,k,precision,transA,beta,\n\nup,1024,8,3,fp16,t,.25,\n,,,,\nnaïve,5,6,7,fp64\n",
+       }) {
+    EXPECT_THAT(described(requests_in(text)), ElementsAre("up 1024x8x3 fp16 TN beta=0.25", "naïve 5x6x7 fp64")) << text;
+  }
+}
+
+TEST(Sweep, AQuotedNameKeepsItsCommasAndQuotes) {
+  EXPECT_EQ(requests_in("name,size,precision\n\"a, \"\"b\"\"|c\",4,float\n").at(0).name, "a, \"b\"|c");
+}
+
+TEST(Sweep, ARowStandsForEveryCombination) {
+  EXPECT_THAT(described(requests_in("m,n,k,trans_b\n2|3,1..4*4,9,N|T\n")),
+              ElementsAre("2x1x9 fp32", "2x1x9 fp32 NT", "2x4x9 fp32", "2x4x9 fp32 NT", "3x1x9 fp32", "3x1x9 fp32 NT",
+                          "3x4x9 fp32", "3x4x9 fp32 NT"));
+}
+
+TEST(Sweep, RangesRunWhileAtMostTheirEnd) {
+  EXPECT_THAT(parse_integers("256..2047*2", 1), ElementsAre(256, 512, 1024));
+  EXPECT_THAT(parse_integers("64..192+64|7|128", 1), ElementsAre(64, 128, 192, 7));
+  EXPECT_THAT(parse_integers("2147483647..2147483647*2147483647", 1), ElementsAre(2147483647));
+}
+
+TEST(Sweep, RefusesBadRanges) {
+  for (const char* cell : {"1..8", "8..1*2", "1..8*1", "1..8+0", "0..8*2", "-4..8*2", "1..8+-1", "..8*2", "1..*2",
+                           "1..8*1.5", "1||2", "1..2147483647+1", "2147483648", "1e400", "nan"}) {
+    EXPECT_THROW(parse_integers(cell, -10), InputError) << cell;
+  }
+}
+
+TEST(Sweep, RowsOfOneProblemAddTheirWeights) {
+  const auto requests = requests_in("name,size,weight\nquery,64,2\nkey,64,3\nother,32,\n");
+  ASSERT_THAT(described(requests), ElementsAre("query + key 64x64x64 fp32", "other 32x32x32 fp32"));
+  EXPECT_EQ(requests[0].weight, 5);
+  EXPECT_EQ(requests[1].weight, 1);
+}
+
+TEST(Sweep, WorkgroupsAndParamsBecomeOverrides) {
+  const auto requests = requests_in("size,workgroup,params\n64,8x4|16x2,TILE_K = 8 | 16\n");
+  EXPECT_THAT(requests.at(0).selections.at(0)->overrides,
+              ElementsAre(Overrides{{"TILE_K", {8, 16}}, {"WG_X", {8}}, {"WG_Y", {4}}},
+                          Overrides{{"TILE_K", {8, 16}}, {"WG_X", {16}}, {"WG_Y", {2}}}));
+}
+
+TEST(Sweep, AnOptionReplacesItsColumnInEveryRow) {
+  const Folder folder;
+  folder.write("s.csv", "m,n,k,precision\n1,2,3,fp16\n4,5,6,\n");
+  EXPECT_THAT(described(expand(read_sweeps({folder / "s.csv"}, {{"precision", "fp64"}, {"k", "9"}}))),
+              ElementsAre("1x2x9 fp64", "4x5x9 fp64"));
+}
+
+TEST(Sweep, RefusesMistakesWithPlaceAndAdvice) {
+  const std::vector<std::array<std::string, 3>> cases{
+      {"size,precison\n4,fp32\n", "s.csv:1: column 2", "did you mean 'precision'"},
+      {"size,Size\n4,4\n", "s.csv:1: column 2", "twice"},
+      {"m,n,k\n\n4,0,4\n", "s.csv:3: column 2 (n)", "at least 1"},
+      {"m,n,k\n\"1,024\",4,4\n", "s.csv:2: column 1 (m)", "thousands separator"},
+      {"m;n;k\n1.024;4;4\n", "s.csv:2: column 1 (m)", "thousands separator"},
+      {"m,n,k\n1,024,4,4\n", "s.csv:2: column 4", "1,024"},
+      {"m,n,k\n4,4\n", "s.csv:2", "k is missing"},
+      {"size\n4.5\n", "s.csv:2: column 1", "no whole number"},
+      {"size\n4x4\n", "s.csv:2: column 1", "MxNxK"},
+      {"size,alpha\n4,\"1,5\"\n", "s.csv:2: column 2", "like 1.5"},
+      {"size,precision\n4,fp23\n", "s.csv:2: column 2", "did you mean"},
+      {"size,lda\n8,7\n", "s.csv:2: column 2", "at least 8"},
+      {"size,weight\n8,0\n", "s.csv:2: column 2", "above 0"},
+      {"name,size\n\"open,8\n", "s.csv:2", "quote"},
+      {"name,size\ncaf\xe9,8\n", "s.csv:2", "UTF-8"},
+      {std::string("\377\376m\0\n\0", 6), "s.csv:1", "UTF-16"},
+      {"size\n", "s.csv:1", "no rows"},
+      {"", "s.csv:1", "no header"},
+  };
+  for (const auto& [text, place, advice] : cases) {
+    EXPECT_THAT(why_refused(text), AllOf(HasSubstr(place), HasSubstr(advice)));
+  }
+}
+
+TEST(Sweep, RefusesTooManyProblemsWithinASecond) {
+  for (const char* text : {"m,n,k\n1..99999+1,1..99999+1,1..99999+1\n", "size\n1..60000+1\n60001..120000+1\n"}) {
+    const Instant start = now();
+    EXPECT_THAT(why_refused(text), HasSubstr("limit is 100000"));
+    EXPECT_LT(since(start).count(), kSlack);
+  }
+}
+
+TEST(Sweep, TheShippedFilesRead) {
+  for (const auto& file : std::filesystem::directory_iterator(SWEEPS)) {
+    if (file.path().extension() != ".csv") continue;
+    EXPECT_FALSE(expand(read_sweeps({file.path()}, {})).empty()) << file;
+  }
+}
+
+}  // namespace
+}  // namespace gemmtune

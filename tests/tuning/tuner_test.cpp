@@ -1,0 +1,252 @@
+#include "tuner/tuning/tuner.h"
+
+#include <deque>
+#include <thread>
+
+#include "tests/support/expect.h"
+#include "tests/support/records.h"
+#include "tests/support/samples.h"
+#include "tuner/core/statistics.h"
+#include "tuner/sweep/requests.h"
+#include "tuner/tuning/final.h"
+
+namespace gemmtune {
+namespace {
+
+/// Runs nothing: a model gives each task's time.
+class FakeExecutor : public Executor {
+ public:
+  std::function<double(const Task&)> ms = [](const Task& /*task*/) { return 1; };
+  std::function<Status(const Task&)> status = [](const Task& /*task*/) { return Status::ok; };
+  Seconds delay{};  ///< How long a measuring task really takes.
+  std::vector<Task> measured;
+  std::vector<Task> sampled;
+
+  [[nodiscard]] std::size_t depth(const Device& /*device*/) const override { return 2; }
+  void submit(Task task) override { waiting_.push_back(std::move(task)); }
+  void withdraw() override { waiting_.clear(); }
+  void cancel() override { waiting_.clear(); }
+
+  std::optional<Outcome> wait(Instant /*until*/) override {
+    if (waiting_.empty()) return std::nullopt;
+    const Task task = waiting_.front();
+    waiting_.pop_front();
+    (task.action == Action::measure ? measured : sampled).push_back(task);
+    if (task.action == Action::measure) std::this_thread::sleep_for(delay);
+    Measurement measurement{.status = status(task), .limits = task.limits};
+    if (measurement.status == Status::ok) measurement.samples = {Seconds(ms(task) / 1e3)};
+    return Outcome{task, measurement};
+  }
+
+ private:
+  std::deque<Task> waiting_;
+};
+
+std::int64_t x_of(const Task& task) { return task.candidate.configuration.at("X"); }
+
+std::vector<std::string> names_of(const std::vector<Task>& tasks) {
+  std::vector<std::string> names(tasks.size());
+  std::ranges::transform(tasks, names.begin(), [](const Task& task) { return describe(task.candidate); });
+  return names;
+}
+
+class Tuning : public testing::Test {
+ protected:
+  Tuning() { catalog.add(sample_kernel("mine", "", 500)); }
+
+  [[nodiscard]] std::vector<Assignment> assignments(const std::string& sweep) const {
+    return assign(expand(parse_sweep(sweep, "s.csv")), {device, Device()}, catalog);
+  }
+
+  RunSummary run(const std::string& sweep = "size,variant\n64,mine\n") {
+    executor.measured.clear();
+    executor.sampled.clear();
+    Store store(path, {});
+    store.remember(device);
+    for (const CatalogEntry& entry : catalog.entries()) store.remember(*entry.variant, device);
+    return tune(assignments(sweep), settings, now(), executor, store, [](const Progress& /*progress*/) {});
+  }
+
+  [[nodiscard]] std::vector<std::string> winners() const {
+    return column(query(path, "SELECT parameters FROM best ORDER BY m"), "parameters");
+  }
+
+  /// Of 200 finals between X=0 and X=1 under 3% noise: how many X=1 wins clearly, and how many tie.
+  std::pair<int, int> noisy_finals(double gain) {
+    const auto assigned = assignments("size,variant\n64,mine\n");
+    const Contest contest(assigned.at(0), settings);
+    const auto finalist = [&](int x) { return Finalist{&contest, {{catalog.find("mine")->variant, {{"X", x}}}, {}}}; };
+    Random random(1);
+    std::normal_distribution noise(1.0, 0.03);
+    executor.ms = [&](const Task& task) { return noise(random) / (x_of(task) == 1 ? gain : 1); };
+    int wins = 0;
+    int ties = 0;
+    for (int trial = 0; trial < 200; ++trial) {
+      const auto outcomes = hold_final(executor, {finalist(0), finalist(1)}, {}, Seconds(100), now() + kForever);
+      const Estimate first = estimate(outcomes.at(0).measurement.samples);
+      const Estimate second = estimate(outcomes.at(1).measurement.samples);
+      ties += is_tie(first, second) ? 1 : 0;
+      wins += !is_tie(first, second) && second.median < first.median ? 1 : 0;
+    }
+    return {wins, ties};
+  }
+
+  Folder folder;
+  std::string path = folder / "gemmtune.db";
+  Device device = fake_gpu();
+  Catalog catalog;
+  Settings settings{.evals = 10};
+  FakeExecutor executor;
+};
+
+TEST_F(Tuning, ATrueGainOfTenPercentWinsNineTimesInTen) { EXPECT_GE(noisy_finals(1.1).first, 180); }
+
+TEST_F(Tuning, EqualKernelsTieNineTimesInTen) { EXPECT_GE(noisy_finals(1).second, 180); }
+
+TEST_F(Tuning, TheFinalUnseatsALuckyLeaderAndInterleaves) {
+  executor.ms = [](const Task& task) { return x_of(task) == 1 ? 1.0 : task.action == Action::measure ? 0.9 : 1.2; };
+  run("size,variant,params\n64,mine,X=0|1\n");
+  EXPECT_THAT(winners(), ElementsAre("X=1"));
+  ASSERT_GE(executor.sampled.size(), 6);
+  for (std::size_t i = 0; i + 1 < executor.sampled.size(); i += 2) {
+    EXPECT_NE(x_of(executor.sampled[i]), x_of(executor.sampled[i + 1]));
+  }
+}
+
+TEST_F(Tuning, TheFinalHasThePreviousWinnerAndTheBackEnds) {
+  catalog.add({.name = "clblast", .kind = VariantKind::clblast, .hash = "1"});
+  executor.ms = [](const Task& task) { return task.candidate.configuration.empty() || x_of(task) == 0 ? 5 : 1; };
+  run("size,variant,params\n64,mine,X=0\n");
+  run("size,variant,params\n64,mine|clblast,X=0|1\n");
+  EXPECT_THAT(names_of(executor.sampled), IsSupersetOf({"mine X=0", "mine X=1", "clblast"}));
+}
+
+TEST_F(Tuning, AKernelThatFailsInTheFinalDoesNotWin) {
+  executor.ms = [](const Task& task) { return 1 + static_cast<double>(x_of(task)) / 10; };
+  executor.status = [](const Task& task) {
+    return task.action == Action::sample && x_of(task) == 0 ? Status::bad_timing : Status::ok;
+  };
+  run("size,variant,params\n64,mine,X=0|1\n");
+  EXPECT_THAT(winners(), ElementsAre("X=1"));
+}
+
+TEST_F(Tuning, AProblemWhoseOnlyKernelFailsInTheFinalIsUnsolved) {
+  executor.status = [](const Task& task) { return task.action == Action::sample ? Status::wrong : Status::ok; };
+  EXPECT_EQ(run("size,variant,params\n64,mine,X=0\n").unsolved.size(), 1);
+  EXPECT_THAT(winners(), IsEmpty());
+}
+
+TEST_F(Tuning, StoredResultsCountAndAreNotMeasuredAgain) {
+  EXPECT_EQ(run().measured, 10);
+  EXPECT_EQ(run().reused, 10);
+  EXPECT_TRUE(executor.measured.empty() && executor.sampled.empty());
+  settings.evals = 14;
+  EXPECT_EQ(run().measured, 4);
+  EXPECT_THAT(query(path, "SELECT * FROM results"), SizeIs(14));
+  settings.fresh = true;
+  EXPECT_EQ(run().measured, 14);
+}
+
+TEST_F(Tuning, StaleResultsAreKeptButNotReused) {
+  const std::string sweep = "size,variant,params\n64,mine|clblast,X=0\n";
+  catalog.add({.name = "clblast", .kind = VariantKind::clblast, .hash = "1"});
+  run(sweep);
+  catalog.add(sample_kernel("mine", "// edited"));
+  run(sweep);
+  EXPECT_THAT(names_of(executor.measured), ElementsAre("mine X=0"));
+  catalog.add({.name = "clblast", .kind = VariantKind::clblast, .hash = "2"});
+  run(sweep);
+  EXPECT_THAT(names_of(executor.measured), ElementsAre("clblast"));
+  device.driver = "2.0";
+  EXPECT_EQ(run(sweep).measured, 2);
+  EXPECT_THAT(query(path, "SELECT * FROM history WHERE stale AND stage = 'search'"), SizeIs(4));
+}
+
+TEST_F(Tuning, OnlyAWiderLimitRetriesATimeout) {
+  const std::string sweep = "size,variant,params\n64,mine,X=0|1\n";
+  executor.status = [](const Task& task) { return x_of(task) == 0 ? Status::timeout : Status::wrong; };
+  EXPECT_EQ(run(sweep).unsolved.size(), 1);
+  EXPECT_EQ(run(sweep).measured, 0);
+  settings.limits.launch *= 2;
+  run(sweep);
+  EXPECT_THAT(names_of(executor.measured), ElementsAre("mine X=0"));
+}
+
+TEST_F(Tuning, ASeedFixesTheWholeRun) {
+  executor.ms = [](const Task& task) { return 1 + static_cast<double>(x_of(task) % 37); };
+  const auto choices = [&](std::uint64_t seed) {
+    settings = {.seed = seed, .evals = 20, .fresh = true};
+    run("size,variant\n64|128,mine\n");
+    return names_of(executor.measured);
+  };
+  EXPECT_EQ(choices(1), choices(1));
+  EXPECT_NE(choices(1), choices(2));
+}
+
+TEST_F(Tuning, WinnersOfNearbyShapesAndOtherDevicesAreTriedFirst) {
+  run("size,variant,params\n64,mine,X=321\n");
+  settings.evals = 2;
+  run("size,variant\n80,mine\n");
+  EXPECT_THAT(names_of(executor.measured), ElementsAre("mine X=0", "mine X=321"));
+  device = fake_gpu("1");
+  device.name = "Another GPU";
+  run("size,variant\n64,mine\n");
+  EXPECT_THAT(names_of(executor.measured), Contains("mine X=321"));
+  settings.warm_start = false;
+  run("size,variant\n72,mine\n");
+  EXPECT_THAT(names_of(executor.measured), Not(Contains("mine X=321")));
+}
+
+TEST_F(Tuning, TheBudgetHoldsAndEveryProblemIsAnsweredFirst) {
+  settings = {.budget = Seconds(1.5)};
+  executor.delay = Seconds(0.02);
+  const Instant start = now();
+  run("size,variant\n64..512*2,mine\n");
+  EXPECT_NEAR(since(start).count(), 1.5, 5);
+  std::set<std::int64_t> first;
+  for (std::size_t i = 0; i < 4; ++i) first.insert(executor.measured.at(i).problem.m);
+  EXPECT_THAT(first, ElementsAre(64, 128, 256, 512));
+  EXPECT_THAT(winners(), SizeIs(4));
+}
+
+TEST_F(Tuning, ProblemsThatTheBudgetDoesNotReachAreListed) {
+  settings = {.budget = Seconds(0.3)};
+  executor.delay = Seconds(0.05);
+  const RunSummary summary = run("size,variant\n1..50+1,mine\n");
+  EXPECT_GE(summary.unreached.size(), 40);
+  EXPECT_EQ(summary.unreached.size() + winners().size(), 50);
+}
+
+TEST_F(Tuning, AHeavyProblemGetsMoreOfTheSearch) {
+  settings = {.strategy = StrategyKind::random, .evals = 60};
+  run("size,variant,weight\n64,mine,1\n65,mine,100\n");
+  executor.measured.resize(60);
+  EXPECT_GT(std::ranges::count(executor.measured, 65, [](const Task& task) { return task.problem.m; }), 36);
+}
+
+TEST_F(Tuning, APromisingVariantGetsMoreOfTheSearch) {
+  catalog.add(sample_kernel("slow", "", 500));
+  settings.evals = 50;
+  executor.ms = [](const Task& task) { return task.candidate.variant->name == "slow" ? 5 : 1; };
+  run("size,variant\n64,slow|mine\n");
+  EXPECT_THAT(query(path, "SELECT * FROM results WHERE variant = 'slow'").size(),
+              AllOf(testing::Ge(1), testing::Le(10)));
+}
+
+TEST_F(Tuning, TheClosingRoundTimesALeaderOnEveryShape) {
+  settings = {.strategy = StrategyKind::random, .evals = 12};
+  executor.ms = [](const Task& task) { return 1000 - static_cast<double>(x_of(task)); };
+  run("size,variant\n64..256*2,mine\n");
+  const Records everywhere =
+      query(path, "SELECT parameters FROM results WHERE parameters <> 'X=0' GROUP BY 1 HAVING count(*) = 3");
+  EXPECT_THAT(everywhere, Not(IsEmpty()));
+}
+
+TEST_F(Tuning, AProblemTooLargeForTheDeviceNeverReachesAWorker) {
+  EXPECT_EQ(run("size,variant\n100000,mine\n").unsolved.size(), 1);
+  EXPECT_TRUE(executor.measured.empty());
+  EXPECT_THAT(column(query(path, "SELECT reason FROM results"), "reason"), ElementsAre(HasSubstr("too large")));
+}
+
+}  // namespace
+}  // namespace gemmtune
