@@ -26,6 +26,7 @@ TEST(Sweep, ReadsFilesAsPeopleSaveThem) {
   for (const char* text : {
            "name,m,n,k,precision,trans_a,beta\nup,1024,8,3,fp16,T,0.25\nnaïve,5,6,7,fp64,N,0\n",
            "\xef\xbb\xbfname,m,n,k,precision,trans_a,beta\r\nup,1024,8,3,fp16,T,0.25\r\nnaïve,5,6,7,fp64,N,0",
+           "name,m,n,k,precision,trans_a,beta\rup,1024,8,3,fp16,T,0.25\rnaïve,5,6,7,fp64,N,0\r",
            "name;m;n;k;precision;trans_a;beta\nup;1024,0;8;3;fp16;T;0,25\nnaïve;5;6;7;fp64;N;0\n",
            "name\tm\tn\tk\tprecision\ttrans_a\tbeta\nup\t1024\t8\t3\tfp16\tT\t0.25\nnaïve\t5\t6\t7\tfp64\t\t\n",
            "\"name\",\"m\",n,k,precision,trans_a,beta\n\"up\",\"1024.0\",8,3,half,1,\"0.25\"\nnaïve,5,6,7,double,0\n",
@@ -99,6 +100,7 @@ TEST(Sweep, RefusesMistakesWithPlaceAndAdvice) {
       {"name,size\n\"open,8\n", "s.csv:2", "quote"},
       {"name,size\ncaf\xe9,8\n", "s.csv:2", "UTF-8"},
       {std::string("\377\376m\0\n\0", 6), "s.csv:1", "UTF-16"},
+      {"name,size\nup,8\ndown,4\nTotal,12\n", "s.csv:4: column 1", "row of sums"},
       {"size\n", "s.csv:1", "no rows"},
       {"", "s.csv:1", "no header"},
   };

@@ -46,17 +46,19 @@ bool is_utf8(const char* line) {
 
 }  // namespace
 
-std::vector<CsvRow> read_csv(const std::string& text, char separator, const std::string& file) {
+std::vector<CsvRow> read_csv(std::string text, char separator, const std::string& file) {
   if (text.find('\0') != std::string::npos) {
     throw InputError("{}:1: this is UTF-16 or a binary file; save it as CSV in UTF-8", file);
   }
+  // Excel's "CSV (Macintosh)" ends its lines in a bare CR.
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   io::LineReader reader(file, text.data(), text.data() + text.size());
   std::vector<CsvRow> rows;
   try {
     while (char* line = reader.next_line()) {
       const unsigned number = reader.get_file_line();
       if (trim(line).find('\r') != std::string_view::npos) {
-        throw InputError("{}:{}: lines end in a bare CR; save the file with LF or CRLF line ends", file, number);
+        throw InputError("{}:{}: the line holds a bare CR; save the file with LF or CRLF line ends", file, number);
       }
       if (trim(line).starts_with('#')) continue;
       if (!is_utf8(line))

@@ -12,6 +12,6 @@ struct CsvRow {
 
 /// The rows of the text with their cells trimmed and unquoted. Blank rows and # comments are left out.
 /// The separator is a comma, a semicolon or a tab. Throws InputError, naming `file`, unless the text is UTF-8.
-std::vector<CsvRow> read_csv(const std::string& text, char separator, const std::string& file);
+std::vector<CsvRow> read_csv(std::string text, char separator, const std::string& file);
 
 }  // namespace gemmtune

@@ -72,6 +72,16 @@ std::vector<std::string> read_header(const CsvRow& header, const std::string& fi
   return columns;
 }
 
+/// A spreadsheet's last row of sums would pass for one more, very large, problem.
+void refuse_totals(const std::vector<SweepRow>& rows) {
+  const auto name = rows.back().cells.find("name");
+  if (rows.size() < 2 || name == rows.back().cells.end()) return;
+  const std::string word = lower_case(name->second.text);
+  if (word != "total" && word != "totals" && word != "sum") return;
+  throw InputError("{}: '{}' looks like a row of sums; remove the row, or give the problem another name",
+                   name->second.place, name->second.text);
+}
+
 void apply_options(const std::map<std::string, std::string>& options, SweepRow& row) {
   if (options.contains("size")) {
     for (const char* column : {"m", "n", "k"}) row.cells.erase(column);
@@ -136,6 +146,7 @@ std::vector<SweepRow> parse_sweep(const std::string& text, const std::string& fi
                                sheet.separator != ','};
     }
   }
+  refuse_totals(rows);
   return rows;
 }
 
