@@ -7,6 +7,7 @@
 #include "tuner/core/recent.h"
 #include "tuner/opencl/bound_launch.h"
 #include "tuner/opencl/programs.h"
+#include "tuner/opencl/ptx.h"
 
 namespace gemmtune {
 namespace {
@@ -102,13 +103,15 @@ class KernelBackend : public Backend {
   }
 
   std::string compile(const Candidate& candidate, const Problem& problem) override {
-    const cl::Program& built = program(*candidate.variant, options(candidate, problem));
     // To hand out a binary, PoCL generates all its code a second time.
-    if (target_.queue().info.type == DeviceType::cpu) return {};
-    std::string binary = binary_of(built);
+    if (target_.queue().info.type == DeviceType::cpu) {
+      program(*candidate.variant, options(candidate, problem));
+      return {};
+    }
+    std::string result = binary(*candidate.variant, options(candidate, problem));
     // NVIDIA's binary is PTX. Loading it here leaves the machine code in the driver's disk cache.
-    build_binary(target_.queue(), binary);
-    return binary;
+    build_binary(target_.queue(), result);
+    return result;
   }
 
   void adopt(const Candidate& candidate, const Problem& problem, const std::string& binary) override {
@@ -119,20 +122,28 @@ class KernelBackend : public Backend {
  private:
   static constexpr double kProgramsKept = 256;
 
+  const Manifest& manifest(const Variant& variant) {
+    return manifests_.obtain(variant.hash, 1, [&] { return parse_manifest(variant.manifest, variant.name); });
+  }
+
   Call plan(const Candidate& candidate, const Problem& problem) {
-    const Variant& variant = *candidate.variant;
-    const Manifest& manifest =
-        manifests_.obtain(variant.hash, 1, [&] { return parse_manifest(variant.manifest, variant.name); });
     try {
-      return plan_call(manifest, problem, target_.queue().info, candidate.configuration);
+      return plan_call(manifest(*candidate.variant), problem, target_.queue().info, candidate.configuration);
     } catch (const InputError& error) {
       throw CandidateFailure(Status::launch_failed, error.what());
     }
   }
 
+  std::string binary(const Variant& variant, const std::string& options) {
+    const std::string compiled = binary_of(build_source(target_.queue(), variant.source, options));
+    return manifest(variant).ptx_target.empty() ? compiled : retarget(compiled, manifest(variant).ptx_target);
+  }
+
   const cl::Program& program(const Variant& variant, const std::string& options) {
-    return programs_.obtain(variant.hash + options, 1,
-                            [&] { return build_source(target_.queue(), variant.source, options); });
+    return programs_.obtain(variant.hash + options, 1, [&] {
+      return manifest(variant).ptx_target.empty() ? build_source(target_.queue(), variant.source, options)
+                                                  : build_binary(target_.queue(), binary(variant, options));
+    });
   }
 
   OpenClTarget target_;

@@ -178,6 +178,7 @@ void read_heading(const Field& root, Manifest& manifest) {
   manifest.source = root.at("source").text();
   if (const auto field = root.find("summary")) manifest.summary = field->text();
   if (const auto field = root.find("options")) manifest.options = field->text();
+  if (const auto field = root.find("ptx_target")) manifest.ptx_target = field->text();
   if (const auto field = root.find("baseline")) manifest.baseline = field->as<bool>("true or false");
   if (const auto field = root.find("priority")) manifest.priority = field->integer();
   for (const Field& item : root.items("precisions")) manifest.precisions.push_back(item.parsed(parse_name<Precision>));
@@ -185,9 +186,9 @@ void read_heading(const Field& root, Manifest& manifest) {
 }
 
 Manifest read_manifest(const Field& root) {
-  root.allow_only({"name", "summary", "source", "options", "baseline", "priority", "precisions", "parameters",
-                   "launch_only", "requires", "supports", "suits", "constraints", "focus", "derived", "defines",
-                   "scratch", "start", "launch"});
+  root.allow_only({"name",       "summary",    "source",      "options",  "ptx_target", "baseline", "priority",
+                   "precisions", "parameters", "launch_only", "requires", "supports",   "suits",    "constraints",
+                   "focus",      "derived",    "defines",     "scratch",  "start",      "launch"});
   Manifest manifest;
   read_heading(root, manifest);
   Scope scope = fact_scope();

@@ -43,6 +43,7 @@ struct Manifest {
   std::string summary;
   std::string source;
   std::string options;
+  std::string ptx_target;
   bool baseline = false;
   std::int64_t priority = 0;
   std::vector<Precision> precisions;

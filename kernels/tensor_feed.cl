@@ -1,0 +1,83 @@
+// A stream of tiles that all items copy into the ring with cp.async. It runs on from one block of C into the next.
+// Needs tensor_blocks.cl and ITEMS.
+
+#define COPIES(extent) (((extent) * (SWIZZLE / 16) + ITEMS - 1) / ITEMS)
+
+typedef struct {
+  Operand a, b;
+  int a_offsets[COPIES(BM)];
+  int b_offsets[COPIES(BN)];
+  uint next_block;
+  int steps_left;  // Of the block that is being fetched.
+  uint stage;      // The offset in the ring that is written next.
+} Feed;
+
+// The row or column, and the step, at which an item's chunk with this number starts.
+INLINE int2 chunk_at(int number, int extent, bool along_k) {
+  const uint index = (uint)get_local_id(0) % ITEMS + number * ITEMS;
+  const uint run = (along_k ? BK : extent) / CHUNK;
+  return along_k ? (int2)(index / run, index % run * CHUNK) : (int2)(index % run * CHUNK, index / run);
+}
+
+// Rows and columns past the edge repeat the last ones.
+INLINE int offset_of(int2 chunk, bool along_k, int ld, int lines) {
+  return along_k ? min(chunk.x, lines - 1) * ld + chunk.y : chunk.y * ld + min(chunk.x, lines - CHUNK);
+}
+
+INLINE void aim(Operand* x, const Block* block, long first_line, bool along_k) {
+  x->next = x->matrix + block->product * x->stride +
+            (along_k ? first_line * x->ld + block->first_step : block->first_step * x->ld + first_line);
+}
+
+INLINE void copy_chunk(const Operand* x, int offset, int2 chunk, int extent, bool along_k, int steps_left, uint tile) {
+  if (extent * (SWIZZLE / 16) < ITEMS && (along_k ? chunk.x >= extent : chunk.y >= BK)) return;
+  const uint place = along_k ? chunk.x * SWIZZLE + chunk.y * sizeof(STORAGE)
+                             : chunk.x / BK * SLAB_BYTES + chunk.y * SWIZZLE + chunk.x % BK * sizeof(STORAGE);
+  // Past the end of K it reads no bytes, and writes zeros.
+  const int bytes = WHOLE_TILES || chunk.y < steps_left ? 16 : 0;
+  __asm__ volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(tile + swizzled(place)),
+                   "l"(x->next + offset), "r"(bytes));
+}
+
+// Starts the stream's next tiles on their way. Each call is one group of copies, even past the stream's end.
+INLINE void feed_next(Feed* feed, const Grid* grid, uint ring) {
+  if (feed->steps_left <= 0 && feed->next_block < grid->blocks) {
+    const Block block = block_at(grid, feed->next_block);
+    aim(&feed->a, &block, block.row, A_ALONG_K);
+    aim(&feed->b, &block, block.column, B_ALONG_K);
+    UNROLL for (int i = 0; i < COPIES(BM); ++i) {
+      feed->a_offsets[i] = offset_of(chunk_at(i, BM, A_ALONG_K), A_ALONG_K, feed->a.ld, grid->m - block.row);
+    }
+    UNROLL for (int i = 0; i < COPIES(BN); ++i) {
+      feed->b_offsets[i] = offset_of(chunk_at(i, BN, B_ALONG_K), B_ALONG_K, feed->b.ld, grid->n - block.column);
+    }
+    feed->steps_left = block.depth;
+    feed->next_block += get_num_groups(0);
+  }
+  if (feed->steps_left > 0) {
+    const uint tiles = ring + feed->stage;
+    UNROLL for (int i = 0; i < COPIES(BM); ++i) {
+      copy_chunk(&feed->a, feed->a_offsets[i], chunk_at(i, BM, A_ALONG_K), BM, A_ALONG_K, feed->steps_left, tiles);
+    }
+    UNROLL for (int i = 0; i < COPIES(BN); ++i) {
+      copy_chunk(&feed->b, feed->b_offsets[i], chunk_at(i, BN, B_ALONG_K), BN, B_ALONG_K, feed->steps_left,
+                 tiles + A_BYTES);
+    }
+    feed->a.next += A_ALONG_K ? BK : BK * feed->a.ld;
+    feed->b.next += B_ALONG_K ? BK : BK * feed->b.ld;
+    feed->steps_left -= BK;
+  }
+  __asm__ volatile("cp.async.commit_group;");
+  feed->stage = (feed->stage + STAGE_BYTES) % (STAGES * STAGE_BYTES);
+}
+
+// Declares `grid` and `feed` from TENSOR_ARGUMENTS, with `ahead` tiles under way.
+#define START_FEED(ring, ahead)                                         \
+  const Grid grid = {m, n, k, blocks, part_count, part_depth, group_m}; \
+  Feed feed = {operand_of(a, lda, stride_a, PACK_A, packed_a, m, k),    \
+               operand_of(b, ldb, stride_b, PACK_B, packed_b, n, k)};   \
+  feed.next_block = get_group_id(0);                                    \
+  _Pragma("unroll 1") for (int i = 0; i < (ahead); ++i) feed_next(&feed, &grid, ring)
+
+// Waits for this item's copies, all but those of the newest tiles.
+#define AWAIT_COPIES(newest) __asm__ volatile("cp.async.wait_group %0;" ::"n"(newest) : "memory")
