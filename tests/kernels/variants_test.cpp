@@ -44,7 +44,11 @@ Overrides small(Overrides values) {
 std::vector<Build> builds() {
   using enum Precision;
   std::vector<Build> all;
-  for (const std::string& variant : Catalog().names()) {
+  const Catalog catalog;
+  for (const CatalogEntry& entry : catalog.entries()) {
+    // A kernel with requirements is for one vendor's hardware, and cannot run on PoCL.
+    if (!entry.manifest || !entry.manifest->requirements.empty()) continue;
+    const std::string& variant = entry.variant->name;
     all.push_back({variant, "default", model(fp32, "NN", 37, 53, 29), std::nullopt});
     all.push_back({variant, "fp64_NT", model(fp64, "NT", 53, 37, 91), small({})});
     all.push_back({variant, "fp32_TN", model(fp32, "TN", 64, 32, 96), small({})});
@@ -124,6 +128,7 @@ TEST(Kernels, EachHasADefaultOnEveryKindOfDevice) {
     for (const Device& device : devices) {
       for (const Problem& problem : {shape(1, 1, 1), shape(4097, 4097, 4097), shape(3072, 1, 1024, Precision::fp16),
                                      shape(512, 8, 500'000, Precision::fp64)}) {
+        if (!manifest.requirements.empty() && !why_kernel_cannot(manifest, problem, device).empty()) continue;
         const Options options = options_of(manifest, problem, device, {});
         ASSERT_FALSE(options.starts.empty()) << manifest.name << " on " << describe(problem);
         EXPECT_FALSE(
@@ -133,30 +138,41 @@ TEST(Kernels, EachHasADefaultOnEveryKindOfDevice) {
   }
 }
 
-void check_library(const KnownLibrary& library, const std::vector<Problem>& models) {
-  RealMachine machine;
+Candidate library(VariantKind kind) {
+  const KnownLibrary& known = *std::ranges::find(known_libraries(), kind, &KnownLibrary::kind);
   Order order{Errand::inspect_library};
-  order.task.candidate = candidate_from({.name = library.name, .kind = library.kind, .path = library.files.at(0)}, {});
-  const Candidate candidate = candidate_from(ask_once(program(), order).library, {});
-  ASSERT_NE(candidate.variant->version, "");
+  order.task.candidate = candidate_from({.name = known.name, .kind = kind, .path = known.files.at(0)}, {});
+  return candidate_from(ask_once(program(), order).library, {});
+}
+
+void expect_right(RealMachine& machine, const Candidate& candidate, Precision precision) {
   EXPECT_TRUE(rc::check([&] {
-    const Problem problem = draw_problem_like(models[draw(0, std::ssize(models) - 1)], kLargest);
-    // CLBlast compiles another routine for batches.
-    RC_PRE(problem.batch == 1 || library.kind != VariantKind::clblast);
+    const Problem like{.precision = precision, .trans_a = draw(0, 1) == 1, .trans_b = draw(0, 1) == 1};
+    const Problem problem = draw_problem_like(like, kLargest);
+    // CLBlast takes ten seconds to compile each routine and precision.
+    RC_PRE(problem.batch == 1 || precision == Precision::fp32 || candidate.variant->kind != VariantKind::clblast);
     RC_ASSERT(fault_of(machine, candidate, problem) == std::string());
   }));
 }
 
-KnownLibrary known(VariantKind kind) { return *std::ranges::find(known_libraries(), kind, &KnownLibrary::kind); }
-
 TEST(Library, OpenBlasMatchesTheReference) {
-  using enum Precision;
-  check_library(known(VariantKind::cblas), {model(fp32, "NN", 1, 1, 1), model(fp32, "TT", 1, 1, 1),
-                                            model(fp64, "NT", 1, 1, 1), model(fp64, "TN", 1, 1, 1)});
+  RealMachine machine;
+  for (const auto precision : {Precision::fp32, Precision::fp64})
+    expect_right(machine, library(VariantKind::cblas), precision);
 }
 
 TEST(Library, ClBlastMatchesTheReference) {
-  check_library(known(VariantKind::clblast), {model(Precision::fp32, "NT", 1, 1, 1)});
+  RealMachine machine;
+  for (const auto precision : {Precision::fp32, Precision::fp64})
+    expect_right(machine, library(VariantKind::clblast), precision);
+}
+
+TEST(Library, ClBlastsTimeCoversItsWholeCall) {
+  // At this size it ends with a short kernel that strips the padding, and its own event covers only that one.
+  const Measurement result =
+      RealMachine().measure(library(VariantKind::clblast), shape(1000, 1000, 1000), {.launch = kForever});
+  ASSERT_EQ(result.reason, "");
+  EXPECT_NEAR(result.samples.at(0) / result.host_time.value_or(kForever), 1, 0.1 * kSlack);
 }
 
 }  // namespace

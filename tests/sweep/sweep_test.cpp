@@ -31,8 +31,7 @@ TEST(Sweep, ReadsFilesAsPeopleSaveThem) {
            "name\tm\tn\tk\tprecision\ttrans_a\tbeta\nup\t1024\t8\t3\tfp16\tT\t0.25\nnaïve\t5\t6\t7\tfp64\t\t\n",
            "\"name\",\"m\",n,k,precision,trans_a,beta\n\"up\",\"1024.0\",8,3,half,1,\"0.25\"\nnaïve,5,6,7,double,0\n",
            " Name , M,N,K,PRECISION,Trans A,Beta\n up , 1024,8,3,Half,true,0.25\nnaïve,5,6,7,DOUBLE,False,0\n",
-           "My layers,,\n\n# "
-           "note\nname,m,n,k,precision,transA,beta,\n\nup,1024,8,3,fp16,t,.25,\n,,,,\nnaïve,5,6,7,fp64\n",
+           "Layers,,\n\n# note\nname,m,n,k,precision,transA,beta\nup,1024,8,3,f16,t,.25,\n,,,\nnaïve,5,6,7,fp64\n",
        }) {
     EXPECT_THAT(described(requests_in(text)), ElementsAre("up 1024x8x3 fp16 TN beta=0.25", "naïve 5x6x7 fp64")) << text;
   }
