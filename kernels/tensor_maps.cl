@@ -5,9 +5,15 @@
 typedef __global const uchar* Map;
 
 #define SYNC_WARP() __asm__ volatile("bar.warp.sync -1;" ::: "memory")
-#define SET_IN_MAP(field, values) "//@tensormap.replace.tile." field " [%0], " values ";\n"
-#define OF_32_BITS ".shared::cta.b1024.b32"
-#define OF_64_BITS ".shared::cta.b1024.b64"
+// Sets a field of the map that is drafted at `draft`. `value` is its text, in which %1 is the operand.
+#define SET(field, bits, value, operand)                                                                              \
+  __asm__ volatile("//@tensormap.replace.tile." #field ".shared::cta.b1024.b" #bits " [%0], " value ";" ::"r"(draft), \
+                   operand)
+#define SET_CONSTANT(field, value) SET(field, 32, "%1", "n"(value))
+#define SET_DIMENSION(dimension, size, box)          \
+  SET(global_dim, 32, #dimension ", %1", "r"(size)); \
+  SET(box_dim, 32, #dimension ", %1", "r"(box));     \
+  SET(element_stride, 32, #dimension ", %1", "n"(1))
 
 // A whole warp describes a batch of matrices and a box of them. OpenCL's host side cannot, as it knows no addresses.
 INLINE void make_map(Map map, uint draft, __global const STORAGE* matrix, int length, int lines, int batch, long ld,
@@ -16,20 +22,18 @@ INLINE void make_map(Map map, uint draft, __global const STORAGE* matrix, int le
   __asm__ volatile("st.shared.u32 [%0], 0;" ::"r"(draft + 4 * lane) : "memory");
   SYNC_WARP();
   if (lane == 0) {
-    __asm__ volatile(
-        SET_IN_MAP("global_address" OF_64_BITS, "%1") SET_IN_MAP("rank" OF_32_BITS, "2")
-            SET_IN_MAP("global_dim" OF_32_BITS, "0, %2") SET_IN_MAP("global_dim" OF_32_BITS, "1, %3")
-                SET_IN_MAP("global_dim" OF_32_BITS, "2, %4") SET_IN_MAP("global_stride" OF_64_BITS, "0, %5")
-                    SET_IN_MAP("global_stride" OF_64_BITS, "1, %6")::"r"(draft),
-        "l"(matrix), "r"(length), "r"(lines), "r"(batch), "l"(ld * sizeof(STORAGE)), "l"(stride * sizeof(STORAGE)));
-    __asm__ volatile(SET_IN_MAP("box_dim" OF_32_BITS, "0, %1") SET_IN_MAP("box_dim" OF_32_BITS, "1, %2") SET_IN_MAP(
-                         "box_dim" OF_32_BITS, "2, 1") SET_IN_MAP("element_stride" OF_32_BITS, "0, 1")
-                         SET_IN_MAP("element_stride" OF_32_BITS, "1, 1") SET_IN_MAP("element_stride" OF_32_BITS, "2, 1")
-                             SET_IN_MAP("elemtype" OF_32_BITS, "%3") SET_IN_MAP("interleave_layout" OF_32_BITS, "0")
-                                 SET_IN_MAP("fill_mode" OF_32_BITS, "0")::"r"(draft),
-                     "r"(box_bytes / (int)sizeof(STORAGE)), "r"(box_lines), "n"(sizeof(STORAGE) / 2));
-    if (box_bytes == 128) __asm__ volatile(SET_IN_MAP("swizzle_mode" OF_32_BITS, "3")::"r"(draft));
-    if (box_bytes == 64) __asm__ volatile(SET_IN_MAP("swizzle_mode" OF_32_BITS, "2")::"r"(draft));
+    SET(global_address, 64, "%1", "l"(matrix));
+    SET_CONSTANT(rank, 2);  // One less than the dimensions.
+    SET_DIMENSION(0, length, box_bytes / (int)sizeof(STORAGE));
+    SET_DIMENSION(1, lines, box_lines);
+    SET_DIMENSION(2, batch, 1);
+    SET(global_stride, 64, "0, %1", "l"(ld * sizeof(STORAGE)));
+    SET(global_stride, 64, "1, %1", "l"(stride * sizeof(STORAGE)));
+    SET_CONSTANT(elemtype, sizeof(STORAGE) / 2);  // Plain 16 or 32 bits.
+    SET_CONSTANT(interleave_layout, 0);
+    SET_CONSTANT(fill_mode, 0);
+    if (box_bytes == 128) SET_CONSTANT(swizzle_mode, 3);
+    if (box_bytes == 64) SET_CONSTANT(swizzle_mode, 2);
   }
   SYNC_WARP();
   __asm__ volatile(

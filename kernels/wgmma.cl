@@ -46,10 +46,9 @@
 #define LATER_GROUPS(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
 #endif
 #define EACH_GROUP(X) X(0) LATER_GROUPS(X)
-#define LATER_SUMS(X, g)                                                                                       \
-  X(g, 1)                                                                                                      \
-  X(g, 2) X(g, 3) X(g, 4) X(g, 5) X(g, 6) X(g, 7) X(g, 8) X(g, 9) X(g, 10) X(g, 11) X(g, 12) X(g, 13) X(g, 14) \
-      X(g, 15)
+#define LATER_SUMS(X, g) \
+  X(g, 1)                \
+  X(g, 2) X(g, 3) X(g, 4) X(g, 5) X(g, 6) X(g, 7) X(g, 8) X(g, 9) X(g, 10) X(g, 11) X(g, 12) X(g, 13) X(g, 14) X(g, 15)
 #define EACH_SUM(X, g) X(g, 0) LATER_SUMS(X, g)
 
 #define DECLARE_GROUP(g) ".reg .f32 sum" #g "_<16>;"

@@ -60,6 +60,7 @@ void summarise(const RunSummary& summary, Seconds elapsed) {
 
 void print_best(const std::string& path, const Work& work, const std::vector<Device>& devices, Format format) {
   Snapshot snapshot = read_snapshot(path);
+  mark_changed_kernels(snapshot);
   narrow_to(work.requests, snapshot);
   std::set<std::string> ids;
   for (const Device& device : devices) ids.insert(device_id(device));

@@ -25,15 +25,6 @@ bool has_changed(const Variant& stored, const Catalog& built_in) {
   }
 }
 
-void mark_changed_kernels(Snapshot& snapshot) {
-  const Catalog built_in;
-  std::set<const Variant*> changed;
-  for (const auto& entry : snapshot.variants) {
-    if (has_changed(*entry.second, built_in)) changed.insert(entry.second.get());
-  }
-  for (Row& row : snapshot.rows) row.stale = row.stale || changed.contains(row.variant.get());
-}
-
 void narrow_to_devices(const std::vector<std::string>& selectors, Snapshot& snapshot) {
   std::set<const StoredDevice*> chosen;
   for (const std::string& selector : selectors) {
@@ -69,6 +60,15 @@ std::vector<Option> view_options() {
           {"--device", "Only these devices: an index, part of a name, cpu, gpu or host", Takes::one, "A|B"},
           {"--variant", "Only these variants", Takes::one, "A|B"},
           {"--sweep", "Only this sweep's problems, with its names and weights; may be repeated", Takes::many, "FILE"}};
+}
+
+void mark_changed_kernels(Snapshot& snapshot) {
+  const Catalog built_in;
+  std::set<const Variant*> changed;
+  for (const auto& entry : snapshot.variants) {
+    if (has_changed(*entry.second, built_in)) changed.insert(entry.second.get());
+  }
+  for (Row& row : snapshot.rows) row.stale = row.stale || changed.contains(row.variant.get());
 }
 
 void narrow_to(const std::vector<Request>& requests, Snapshot& snapshot) {

@@ -14,6 +14,9 @@ std::vector<Option> view_options();
 /// The database's rows that those options select. Rows of a kernel that has changed since are marked stale.
 Snapshot view_of(const Arguments& arguments);
 
+/// Marks the rows of built-in kernels and of users' files that differ from what was measured.
+void mark_changed_kernels(Snapshot& snapshot);
+
 /// Keeps the rows of the requests' problems, and gives those problems the requests' labels.
 void narrow_to(const std::vector<Request>& requests, Snapshot& snapshot);
 

@@ -1,0 +1,72 @@
+// The kernels and the back end that need an NVIDIA card. Without one, those tests skip.
+
+#include "tests/support/expect.h"
+#include "tests/support/process.h"
+
+namespace gemmtune {
+namespace {
+
+bool has_card(const Folder& folder, const std::string& variant) {
+  const Records plan = table_from(folder, "plan --size 256 --precision fp16 --variant " + variant);
+  return number(plan.at(0), "configurations") > 0;
+}
+
+/// Runs random configurations on odd shapes, and expects each to be right.
+void expect_right(const Folder& folder, const std::string& variant, const std::string& precisions, int evals) {
+  folder.write("odd.csv",
+               "m,n,k,batch,layout,trans_a,trans_b,lda,ldb,ldc,alpha,beta\n"
+               "1,1,1,,,,,,,,,\n"
+               "131,67,301,3,col,T,N,,,,-0.75,2.5\n"
+               "264,520,200,2,,T,N,272,528,536,3,\n"
+               "2500,3000,72,,,N,T,,,,,\n"
+               "17,40,5003,,,T,T,24,5008,,,1\n");
+  table_from(folder, fmt::format("run odd.csv --variant {} --precision {} --strategy random --evals {} --iterations 1",
+                                 variant, precisions, evals));
+  const Records rows = table_from(folder, "results --history");
+  EXPECT_GE(rows.size(), 5U * evals);
+  for (const Record& row : rows) {
+    EXPECT_EQ(row.at("status"), "ok") << row.at("precision") << " m=" << row.at("m") << " " << row.at("parameters")
+                                      << ": " << row.at("reason");
+  }
+}
+
+TEST(Nvidia, MmaIsRightOnOddShapes) {
+  const Folder folder;
+  if (!has_card(folder, "mma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 8.0 or later";
+  expect_right(folder, "mma", "fp16|bf16|tf32|fp64", 8);
+}
+
+TEST(Nvidia, MmaIsRightWithAmperesFp64Shape) {
+  const Folder folder;
+  if (!has_card(folder, "mma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 8.0 or later";
+  expect_right(folder, "mma", "fp64 --params FP64_ROWS=8", 1);
+}
+
+TEST(Nvidia, WgmmaIsRightOnOddShapes) {
+  const Folder folder;
+  if (!has_card(folder, "wgmma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 9.0";
+  expect_right(folder, "wgmma", "fp16|bf16|tf32", 8);
+}
+
+TEST(Nvidia, RegtiledIsRightWithAsynchronousCopies) {
+  const Folder folder;
+  if (!has_card(folder, "mma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 8.0 or later";
+  expect_right(folder, "regtiled", "fp32|fp64", 8);
+}
+
+TEST(Nvidia, CublasIsRightInEachPrecision) {
+  const Folder folder;
+  if (where(table_from(folder, "variants"), "variant", "cublas").empty()) GTEST_SKIP() << "needs cuBLAS and its GPU";
+  expect_right(folder, "cublas", "fp32|fp64|fp16|bf16|tf32", 1);
+}
+
+TEST(Nvidia, TensorCoreVariantsAreUnsupportedOnAProcessor) {
+  const Folder folder;
+  table_from(folder, "run --size 16 --precision fp16 --device cpu --variant mma|wgmma|naive --evals 1");
+  const Records refused = where(table_from(folder, "results"), "status", "unsupported");
+  EXPECT_THAT(column(refused, "variant"), UnorderedElementsAre("mma", "wgmma"));
+  EXPECT_THAT(column(refused, "reason"), Each(HasSubstr("compute_capability")));
+}
+
+}  // namespace
+}  // namespace gemmtune
