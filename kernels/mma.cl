@@ -8,6 +8,7 @@
 // WM, WN     a warp's rows and columns
 // SWIZZLE    bytes in a tile's line, and so the tile's depth BK (see tensor_blocks.cl)
 // STAGES     tiles in local memory
+// COPY_FIRST start the next copies before a tile's first products, or else after them
 // FP64_ROWS  rows of one fp64 instruction: 8, or from compute capability 9.0 on 16
 // SPLIT_K    blocks that share their K (see split_k.cl)
 // GROUP_M    rows of blocks that run together, to share B in the cache
@@ -28,13 +29,21 @@ typedef double Register;
 #define STEPS (SWIZZLE / 64)
 
 // A sum does not care which steps of K go where, as long as A and B agree. So a lane reads two neighbouring ones.
-INLINE void read_lines(Register* values, uint tile, int line, int step, bool is_a, bool along_k) {
+INLINE void read_lines(Register* values, uint tile, uint line, int step, bool is_a, bool along_k) {
   const uint lane = get_local_id(0) % 32;
+  const uint chunk = lane % 4 * STEPS + step;
   UNROLL for (int i = 0; i < 2; ++i) {
-    const uint place = (line + 8 * i + lane / 4) * SWIZZLE + (lane % 4 * STEPS + step) * 16;
-    __asm__ volatile("ld.shared.v2.f64 {%0, %1}, [%2];"
-                     : "=d"(values[is_a ? i : 2 * i]), "=d"(values[is_a ? i + 2 : 2 * i + 1])
-                     : "r"(tile + swizzled(place)));
+    Register* first = &values[is_a ? i : 2 * i];
+    Register* second = &values[is_a ? i + 2 : 2 * i + 1];
+    if (along_k) {
+      const uint address = tile + (line + 8 * i) * SWIZZLE + swizzled(lane / 4 * SWIZZLE + chunk * 16);
+      __asm__ volatile("ld.shared.v2.f64 {%0, %1}, [%2];" : "=d"(*first), "=d"(*second) : "r"(address));
+    } else {
+      const uint slab = tile + (line + 8 * i) / BK * SLAB_BYTES;
+      const uint place = 2 * chunk * SWIZZLE + (8 * i + lane / 4) % BK * 8;
+      __asm__ volatile("ld.shared.f64 %0, [%1];" : "=d"(*first) : "r"(slab + swizzled(place)));
+      __asm__ volatile("ld.shared.f64 %0, [%1];" : "=d"(*second) : "r"(slab + swizzled(place + SWIZZLE)));
+    }
   }
 }
 
@@ -77,7 +86,7 @@ INLINE void read_lines(Register* values, uint tile, uint line, int step, bool is
   line += (is_a ? lane / 8 % 2 : lane / 16) * 8;
   const uint chunk = 2 * step + (is_a ? lane / 16 : lane / 8 % 2);
   if (along_k) {
-    READ_MATRICES("", values, tile + swizzled((line + lane % 8) * SWIZZLE + chunk * 16));
+    READ_MATRICES("", values, tile + line * SWIZZLE + swizzled(lane % 8 * SWIZZLE + chunk * 16));
   } else {
     READ_MATRICES(".trans", values,
                   tile + swizzled(line / BK * SLAB_BYTES + (chunk * 8 + lane % 8) * SWIZZLE + line % BK * 2));
@@ -117,11 +126,11 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(TENSOR_ARG
         UNROLL for (int j = 0; j < WN / 16; ++j) {
           read_lines(b_values[j], ring + stage + A_BYTES, column + 16 * j, step, false, B_ALONG_K);
         }
-        // The copies start while the first reads are on their way.
-        if (step == 0) feed_next(&feed, &grid, ring);
+        if (step == 0 && COPY_FIRST) feed_next(&feed, &grid, ring);
         UNROLL for (int j = 0; j < WN / 8; ++j) {
           UNROLL for (int i = 0; i < WM / 16; ++i) multiply(sums[i][j], a_values[i], &b_values[j / 2][j % 2 * 2]);
         }
+        if (step == 0 && !COPY_FIRST) feed_next(&feed, &grid, ring);
       }
       stage = (stage + STAGE_BYTES) % (STAGES * STAGE_BYTES);
     }

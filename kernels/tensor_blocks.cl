@@ -4,7 +4,7 @@
 // A tile is lines of SWIZZLE bytes, whose 16-byte chunks are shuffled so that a column of chunks covers all banks:
 //
 //   along K    a line for each row of A or column of B
-//   across K   a line for each step of K, in slabs that are SWIZZLE bytes wide (16-bit elements only)
+//   across K   a line for each step of K, in slabs that are SWIZZLE bytes wide (not for tf32)
 //
 // An operand that cannot be copied that way is first packed along K. Needs common.cl.
 

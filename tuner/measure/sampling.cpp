@@ -16,6 +16,7 @@ constexpr Seconds kMarkerCost{60e-6};
 constexpr Seconds kHostSlack{0.5e-3};
 /// A host thread that was put to sleep spoils a reading, but not this many in a row.
 constexpr int kAttempts = 5;
+constexpr Seconds kLongReading{20e-3};
 constexpr double kHopelessFactor = 30;
 constexpr double kBeatenFactor = 1.2;
 constexpr std::size_t kMostSamples = 40;
@@ -36,6 +37,8 @@ Reading Sampler::trusted_reading() {
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     reading = stopwatch_(calls_);
     if (clocks_agree(reading)) return reading;
+    // A busy host wakes up late every time, which a longer reading outweighs and a wrong clock does not.
+    if (!single_calls_ && reading.markers > Seconds(0) && reading.host < kLongReading) calls_ *= 2;
   }
   throw CandidateFailure(Status::bad_timing, fmt::format("the device's events gave {} where the host's clock gave {}",
                                                          describe(reading.markers), describe(reading.host)));
@@ -60,7 +63,7 @@ std::vector<Seconds> Sampler::sample_until_sure(std::optional<Seconds> time_to_b
   std::vector<Seconds> samples;
   if (count == 0) {
     const Reading first = trusted_reading();
-    if (is_hopeless(first.markers, time_to_beat)) {
+    if (calls_ == 1 && is_hopeless(first.markers, time_to_beat)) {
       host_times_.push_back(first.host);
       return {first.markers};
     }
