@@ -55,6 +55,7 @@ std::vector<Build> builds() {
     all.push_back({variant, "fp64_TT", model(fp64, "TT", 37, 53, 91), small({})});
   }
   const std::vector<Build> chosen{
+      {"blocked", "tf32", model(tf32, "NN", 37, 53, 29), small({})},
       {"tiled", "fp16", model(fp16, "NN", 37, 53, 29), small({})},
       {"transposed", "bf16", model(bf16, "NN", 37, 53, 29), small({})},
       {"blocked", "fp16", model(fp16, "NT", 37, 53, 29), small({})},
