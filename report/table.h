@@ -30,6 +30,11 @@ struct Field {
 
 using Fields = std::vector<Field>;
 
+inline Fields operator+(Fields first, const Fields& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 struct Table {
   Fields heading;  ///< Any row; it names the columns when there are no rows.
   std::vector<Fields> rows;

@@ -7,11 +7,6 @@ namespace {
 
 constexpr bool kDull = true;
 
-Fields operator+(Fields first, const Fields& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 /// Six digits are more than any measurement holds.
 Datum figure(std::optional<double> value) {
   if (!value) return {};

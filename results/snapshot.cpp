@@ -156,4 +156,21 @@ Snapshot read_snapshot(const std::string& path) {
   }
 }
 
+std::vector<Variant> read_libraries(const std::string& path, const std::vector<std::string>& device_ids) {
+  try {
+    const auto database = connect(path, Access::read);
+    std::vector<Variant> libraries;
+    for (Cursor row(*database,
+                    "SELECT device_id, v.name, kind, path FROM current_variant JOIN variant v USING (hash)"
+                    " WHERE kind <> 'kernel' ORDER BY seen_at DESC");
+         row.step();) {
+      if (std::ranges::count(device_ids, row.text()) == 0) continue;
+      libraries.push_back({.name = row.text(), .kind = parse_name<VariantKind>(row.text()), .path = row.text()});
+    }
+    return libraries;
+  } catch (const SQLite::Exception& error) {
+    rethrow(error, path, Access::read);
+  }
+}
+
 }  // namespace gemmtune

@@ -62,4 +62,7 @@ struct Snapshot {
 
 Snapshot read_snapshot(const std::string& path);
 
+/// The name, kind and path of each back end that the last runs on these devices had.
+std::vector<Variant> read_libraries(const std::string& path, const std::vector<std::string>& device_ids);
+
 }  // namespace gemmtune

@@ -4,8 +4,20 @@ find_library(OCLGRIND_ICD oclgrind-rt-icd PATHS /usr/lib/oclgrind REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/tiny_blas\\.cpp$")
 add_executable(gemmtune_tests ${sources})
 add_dependencies(gemmtune_tests gemmtune)
+
+# Two builds of one library, with the same file name and symbols. The second computes twice the product.
+foreach(factor 1 2)
+  add_library(tiny_blas_${factor} SHARED support/tiny_blas.cpp)
+  target_compile_definitions(tiny_blas_${factor} PRIVATE FACTOR=${factor})
+  set_target_properties(tiny_blas_${factor} PROPERTIES OUTPUT_NAME tiny LIBRARY_OUTPUT_DIRECTORY tiny_${factor})
+  add_dependencies(gemmtune_tests tiny_blas_${factor})
+  set_property(SOURCE end_to_end/backends_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+               TINY_BLAS_${factor}="$<TARGET_FILE:tiny_blas_${factor}>")
+endforeach()
+
 target_link_libraries(gemmtune_tests PRIVATE gemmtune_cli GTest::gmock rapidcheck)
 # The tests wait for kernels, not for their own code, and optimising it would triple their build.
 target_compile_options(gemmtune_tests PRIVATE -O0)

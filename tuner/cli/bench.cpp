@@ -6,6 +6,7 @@
 
 #include "report/tables.h"
 #include "tuner/cli/common.h"
+#include "tuner/cli/libraries.h"
 #include "tuner/cli/machine.h"
 #include "tuner/cli/view.h"
 #include "tuner/core/interrupt.h"
@@ -67,7 +68,7 @@ ExitStatus bench(const Arguments& arguments) {
   catch_interrupts();
   const std::vector<Device> devices = find_devices();
   Catalog catalog;
-  add_libraries(catalog, devices);
+  add_libraries(catalog, devices, arguments);
   const auto groups = groups_of(arguments, before, devices, catalog);
   if (groups.empty()) throw EnvironmentError("nothing can run: the database has no correct candidate for this machine");
   const std::string json_path = arguments.text("--json");

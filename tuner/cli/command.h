@@ -51,6 +51,7 @@ Command best_command();
 Command bench_command();
 Command report_command();
 Command replay_command();
+Command import_command();
 
 /// Parses the command line and runs the command that it names.
 ExitStatus run_command_line(const std::vector<Command>& commands, int argc, const char* const* argv);

@@ -2,6 +2,7 @@
 
 #include "tuner/cli/common.h"
 #include "tuner/cli/diagnosis.h"
+#include "tuner/cli/libraries.h"
 #include "tuner/cli/machine.h"
 #include "tuner/space/options.h"
 
@@ -20,7 +21,7 @@ Measurement try_device(const Device& device, const Catalog& catalog, Executor& e
   return executor.wait(now() + kForever).value().measurement;
 }
 
-ExitStatus examine(const Arguments& /*arguments*/) {
+ExitStatus examine(const Arguments& arguments) {
   const std::string& cache_trouble = kernel_cache_trouble();
   const std::vector<Device> devices = find_devices();
   const auto say = [](const char* verdict, const std::string& text) {
@@ -38,7 +39,7 @@ ExitStatus examine(const Arguments& /*arguments*/) {
                        : fmt::format("{}: {}. Update or reinstall its driver", name_of(result.status), result.reason)));
     healthy = healthy && ok;
   }
-  add_libraries(catalog, devices);
+  add_libraries(catalog, devices, arguments);
   for (const CatalogEntry& entry : catalog.entries()) {
     if (!entry.manifest) say("ok", fmt::format("back end {}: {}", entry.variant->name, entry.variant->version));
   }

@@ -9,16 +9,13 @@
 #include "tuner/workers/pool.h"
 
 namespace gemmtune {
-namespace {
 
-/// Still this very program after its file has been replaced.
 std::string own_program() {
+  // The link still leads to this very program after its file has been replaced.
   const std::string link = "/proc/self/exe";
   const std::filesystem::path path = std::filesystem::read_symlink(link);
   return exists(path) ? path.string() : link;
 }
-
-}  // namespace
 
 const std::string& kernel_cache_trouble() {
   static const std::string trouble = use_kernel_cache();
@@ -54,25 +51,6 @@ Catalog kernel_catalog(const Arguments& arguments) {
     catalog.add(std::move(variant));
   }
   return catalog;
-}
-
-void add_libraries(Catalog& catalog, const std::vector<Device>& devices) {
-  for (const KnownLibrary& library : known_libraries()) {
-    if (std::ranges::none_of(devices, [&](const Device& device) {
-          return belongs_to(library.kind, device) && why_library_cannot(library.kind, {}, device).empty();
-        })) {
-      continue;
-    }
-    for (const char* file : library.files) {
-      Order order{Errand::inspect_library};
-      order.task.candidate.variant =
-          std::make_shared<const Variant>(Variant{.name = library.name, .kind = library.kind, .path = file});
-      const Reply reply = ask_once(own_program(), order);
-      if (reply.measurement.status != Status::ok) continue;
-      catalog.add(reply.library);
-      break;
-    }
-  }
 }
 
 std::unique_ptr<Executor> start_pool(const std::vector<Device>& devices) {

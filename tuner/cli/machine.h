@@ -22,8 +22,8 @@ Option kernel_option();
 /// The built-in kernels and those of `--kernel`.
 Catalog kernel_catalog(const Arguments& arguments);
 
-/// Adds the installed libraries that can run on one of the devices.
-void add_libraries(Catalog& catalog, const std::vector<Device>& devices);
+/// The path that starts this program again, as a worker.
+std::string own_program();
 
 std::unique_ptr<Executor> start_pool(const std::vector<Device>& devices);
 

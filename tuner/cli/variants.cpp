@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "tuner/cli/common.h"
+#include "tuner/cli/libraries.h"
 #include "tuner/cli/machine.h"
 
 namespace gemmtune {
@@ -27,7 +28,7 @@ Fields fields_of(const CatalogEntry& entry, const std::vector<Device>& devices) 
           {"precisions", join(precisions, " ")},
           {"summary", entry.manifest ? entry.manifest->summary : variant.version},
           {"parameters", join(parameters, " "), true},
-          {"path", variant.path, true},
+          {"path", variant.path, entry.manifest.has_value()},
           {"hash", variant.hash, true}};
 }
 
@@ -35,7 +36,7 @@ ExitStatus list(const Arguments& arguments) {
   const Format format = format_of(arguments);
   Catalog catalog = kernel_catalog(arguments);
   const std::vector<Device> devices = find_devices();
-  add_libraries(catalog, devices);
+  add_libraries(catalog, devices, arguments);
   Table table;
   for (const CatalogEntry& entry : catalog.entries()) table.rows.push_back(fields_of(entry, devices));
   table.heading = table.rows.front();
@@ -50,7 +51,7 @@ Command variants_command() {
   return {"variants",
           "List the kernels and the installed back ends",
           "gemmtune variants --kernel mine.toml",
-          {kernel_option(), format_option()},
+          {kernel_option(), backend_option(), format_option()},
           list};
 }
 

@@ -1,6 +1,7 @@
 #include "tuner/cli/work.h"
 
 #include "tuner/cli/common.h"
+#include "tuner/cli/libraries.h"
 #include "tuner/cli/machine.h"
 
 namespace gemmtune {
@@ -11,6 +12,7 @@ std::vector<Option> work_options() {
   for (const SweepColumn& column : sweep_columns())
     options.push_back({option_for(column.name), column.help, Takes::one, "CELL"});
   options.push_back(kernel_option());
+  options.push_back(backend_option());
   return options;
 }
 
@@ -27,7 +29,7 @@ Work work_of(const Arguments& arguments) {
   if (work.devices.size() == 1) {
     tell("No OpenCL device was found, so only the host's back ends can run. `gemmtune doctor` says why.");
   }
-  add_libraries(work.catalog, work.devices);
+  add_libraries(work.catalog, work.devices, arguments);
   work.assignments = assign(work.requests, work.devices, work.catalog);
   if (work.assignments.empty()) {
     throw EnvironmentError("nothing can run: no chosen variant belongs to a chosen device; see `gemmtune variants`");

@@ -15,7 +15,7 @@ struct Work {
   std::vector<Assignment> assignments;
 };
 
-/// The sweep files, an option for each column, and `--kernel`.
+/// The sweep files, an option for each column, `--kernel` and `--backend`.
 std::vector<Option> work_options();
 
 /// Files are read first, so that a mistake in one shows before any driver is loaded.
