@@ -2,17 +2,18 @@
 
 #include <vector>
 
+#include "report/fields.h"
 #include "report/table.h"
 #include "results/summaries.h"
 
 /// The tables that commands print and reports hold. docs/commands.md lists their columns.
 namespace gemmtune {
 
-/// The columns that say which problem a row is about.
-Fields problem_fields(const Problem& problem, const std::string& name);
-
 /// Each winner, or with `per_variant` the best of each variant.
 Table best_table(const std::vector<Standing>& standings, bool per_variant);
+
+/// The same for rows that include their transfers, with the devices and the host of a machine ranked together.
+Table transfer_table(const std::vector<Standing>& standings, bool per_variant);
 
 /// The rows that a bench has just stored, each with its speed as a share of each library's.
 Table bench_table(const std::vector<Standing>& standings);

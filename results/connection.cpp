@@ -14,7 +14,7 @@ std::unique_ptr<SQLite::Database> connect(const std::string& path, Access access
   constexpr int kBusyMilliseconds = 60'000;
   if (path.empty()) throw InputError("--db needs a file name");
   if (access == Access::read && !std::filesystem::exists(path)) {
-    throw InputError("there is no database {}; make one with `gemmtune run`, or name another with --db", path);
+    throw InputError("there is no database {}; `gemmtune run` makes one", path);
   }
   // SQLite takes a file of one byte for an empty one.
   if (std::error_code absent; std::filesystem::file_size(path, absent) == 1) refuse_as_foreign(path);

@@ -29,7 +29,7 @@ CREATE TABLE problem (
 
 CREATE TABLE variant (
   hash TEXT PRIMARY KEY, name TEXT NOT NULL, kind TEXT NOT NULL, manifest TEXT NOT NULL, source TEXT NOT NULL,
-  path TEXT NOT NULL, version TEXT NOT NULL, baseline INTEGER NOT NULL);
+  path TEXT NOT NULL, version TEXT NOT NULL, baseline INTEGER NOT NULL, given INTEGER NOT NULL);
 
 -- What each name stood for when a run last saw the device.
 CREATE TABLE current_variant (
@@ -46,17 +46,26 @@ CREATE TABLE measurement (
   variant_hash TEXT NOT NULL REFERENCES variant, parameters TEXT NOT NULL, stage TEXT NOT NULL,
   status TEXT NOT NULL, reason TEXT NOT NULL, max_error REAL, time_ms REAL, low_ms REAL, high_ms REAL,
   sample_count INTEGER NOT NULL, calls_per_sample INTEGER NOT NULL,
-  kernel_ms REAL, host_ms REAL, build_ms REAL, first_call_ms REAL,
+  kernel_ms REAL, host_ms REAL, build_ms REAL, first_call_ms REAL, cold_start_ms REAL,
   timeout_s REAL NOT NULL, build_timeout_s REAL NOT NULL, worthwhile_s REAL NOT NULL,
   options TEXT NOT NULL, samples_ms TEXT NOT NULL, log TEXT NOT NULL,
   PRIMARY KEY (run_id, number));
+
+CREATE INDEX measurement_cold_starts ON measurement (measured_at) WHERE cold_start_ms IS NOT NULL;
+
+CREATE TABLE probe (
+  run_id TEXT NOT NULL REFERENCES run, number INTEGER NOT NULL, measured_at TEXT NOT NULL,
+  device_id TEXT NOT NULL REFERENCES device, driver TEXT NOT NULL, kind TEXT NOT NULL, subject TEXT NOT NULL,
+  method TEXT NOT NULL, bytes INTEGER NOT NULL, work_group INTEGER NOT NULL, flops REAL NOT NULL, time_ms REAL,
+  failure TEXT NOT NULL, PRIMARY KEY (run_id, number));
 
 CREATE VIEW history AS
 SELECT d.name AS device, d.host, x.device_id, x.problem_id, p.name, p.weight, p.m, p.n, p.k, p.batch, p.precision,
   p.layout, p.trans_a, p.trans_b, p.lda, p.ldb, p.ldc, p.alpha, p.beta, p.cache, v.name AS variant, x.parameters,
   x.stage, x.status, x.reason, x.max_error, x.time_ms, x.low_ms, x.high_ms,
   2e-6 * p.m * p.n * p.k * p.batch / x.time_ms AS gflops,
-  x.kernel_ms, x.host_ms, x.build_ms, x.first_call_ms, x.samples_ms, x.calls_per_sample, x.options, x.log,
+  x.kernel_ms, x.host_ms, x.build_ms, x.first_call_ms, x.cold_start_ms,
+  x.samples_ms, x.calls_per_sample, x.options, x.log,
   x.driver, v.version AS library_version, v.hash AS source_hash, x.measured_at, x.run_id, x.number,
   x.driver <> d.driver OR x.variant_hash IS NOT c.hash AS stale
 FROM measurement x JOIN device d ON d.id = x.device_id JOIN problem p ON p.id = x.problem_id

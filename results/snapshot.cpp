@@ -92,12 +92,13 @@ void read_problems(SQLite::Database& database, Snapshot& snapshot) {
 }
 
 void read_variants(SQLite::Database& database, Snapshot& snapshot) {
-  for (Cursor row(database, "SELECT name, kind, manifest, source, path, version, hash, baseline FROM variant");
+  for (Cursor row(database, "SELECT name, kind, manifest, source, path, version, hash, baseline, given FROM variant");
        row.step();) {
-    const Variant variant{row.text(), parse_name<VariantKind>(row.text()),
-                          row.text(), row.text(),
-                          row.text(), row.text(),
-                          row.text(), row.integer() != 0};
+    const Variant variant{row.text(),        parse_name<VariantKind>(row.text()),
+                          row.text(),        row.text(),
+                          row.text(),        row.text(),
+                          row.text(),        row.integer() != 0,
+                          row.integer() != 0};
     snapshot.variants[variant.hash] = std::make_shared<const Variant>(variant);
   }
 }
@@ -139,6 +140,36 @@ void read_rows(SQLite::Database& database, Snapshot& snapshot) {
   std::ranges::stable_sort(snapshot.rows, {}, &Row::measured_at);
 }
 
+void read_cold_starts(SQLite::Database& database, Snapshot& snapshot) {
+  using Key = std::tuple<const StoredDevice*, const StoredProblem*, const Variant*, std::string, std::string>;
+  std::map<Key, std::optional<Seconds>> times;
+  for (Cursor row(database,
+                  "SELECT device_id, problem_id, variant_hash, parameters, driver, cold_start_ms FROM measurement"
+                  " WHERE cold_start_ms IS NOT NULL ORDER BY measured_at");
+       row.step();) {
+    const Key key{&snapshot.devices.at(row.text()), &snapshot.problems.at(row.text()),
+                  snapshot.variants.at(row.text()).get(), row.text(), row.text()};
+    times[key] = row.time();
+  }
+  if (times.empty()) return;
+  for (Row& row : snapshot.rows) {
+    const auto found = times.find({row.device, row.problem, row.variant.get(), row.parameters, row.driver});
+    if (found != times.end()) row.cold_start_time = found->second;
+  }
+}
+
+void read_probes(SQLite::Database& database, Snapshot& snapshot) {
+  for (Cursor row(database,
+                  "SELECT device_id, kind, subject, method, bytes, work_group, flops, time_ms, failure FROM probe"
+                  " WHERE (device_id, measured_at) IN (SELECT device_id, max(measured_at) FROM probe GROUP BY 1)"
+                  " ORDER BY number");
+       row.step();) {
+    std::vector<Probe>& probes = snapshot.devices.at(row.text()).probes;
+    probes.push_back({parse_name<ProbeKind>(row.text()), row.text(), row.text(), row.integer(), row.integer(),
+                      row.real(), row.time().value_or(Seconds(0)), row.text()});
+  }
+}
+
 }  // namespace
 
 Snapshot read_snapshot(const std::string& path) {
@@ -150,6 +181,8 @@ Snapshot read_snapshot(const std::string& path) {
     read_problems(*database, snapshot);
     read_variants(*database, snapshot);
     read_rows(*database, snapshot);
+    read_cold_starts(*database, snapshot);
+    read_probes(*database, snapshot);
     return snapshot;
   } catch (const SQLite::Exception& error) {
     rethrow(error, path, Access::read);
@@ -162,10 +195,11 @@ std::vector<Variant> read_libraries(const std::string& path, const std::vector<s
     std::vector<Variant> libraries;
     for (Cursor row(*database,
                     "SELECT device_id, v.name, kind, path FROM current_variant JOIN variant v USING (hash)"
-                    " WHERE kind <> 'kernel' ORDER BY seen_at DESC");
+                    " WHERE kind <> 'kernel' AND given ORDER BY seen_at DESC");
          row.step();) {
       if (std::ranges::count(device_ids, row.text()) == 0) continue;
-      libraries.push_back({.name = row.text(), .kind = parse_name<VariantKind>(row.text()), .path = row.text()});
+      libraries.push_back(
+          {.name = row.text(), .kind = parse_name<VariantKind>(row.text()), .path = row.text(), .given = true});
     }
     return libraries;
   } catch (const SQLite::Exception& error) {

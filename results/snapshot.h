@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tuner/core/probe.h"
 #include "tuner/core/statistics.h"
 #include "tuner/core/task.h"
 
@@ -15,6 +16,7 @@ struct StoredDevice {
   std::string id;
   std::string label;  ///< Its name, and what tells it from other devices of that name.
   Device device;
+  std::vector<Probe> probes;  ///< Those of its last `probe`.
 };
 
 struct StoredProblem {
@@ -44,6 +46,8 @@ struct Row {
   std::optional<Seconds> build_time;
   std::optional<Seconds> first_call_time;
   Limits limits;
+  std::optional<Seconds> cold_start_time;  ///< The candidate's last, from whichever of its rows had one.
+  std::optional<Seconds> transfer_time;    ///< The copies, where they have been added to `time`.
 };
 
 inline Candidate candidate_of(const Row& row) { return {row.variant, parse_configuration(row.parameters)}; }
@@ -62,7 +66,7 @@ struct Snapshot {
 
 Snapshot read_snapshot(const std::string& path);
 
-/// The name, kind and path of each back end that the last runs on these devices had.
+/// The name, kind and path of each back end that the user gave to the last runs on these devices.
 std::vector<Variant> read_libraries(const std::string& path, const std::vector<std::string>& device_ids);
 
 }  // namespace gemmtune

@@ -7,6 +7,7 @@
 
 #include "results/connection.h"
 #include "tuner/core/statistics.h"
+#include "tuner/core/text.h"
 
 namespace gemmtune {
 namespace {
@@ -43,7 +44,8 @@ template <typename... Values>
 void Store::write(const char* sql, Values... values) {
   if (writes_.empty()) first_write_ = now();
   writes_.emplace_back([this, sql, values...] {
-    SQLite::Statement statement(*database_, sql);
+    const std::string marks = join(std::vector<std::string>(sizeof...(values), "?"), ", ");
+    SQLite::Statement statement(*database_, fmt::format(fmt::runtime(sql), marks));
     int place = 0;
     (gemmtune::bind(statement, ++place, values), ...);
     statement.exec();
@@ -58,28 +60,27 @@ Store::Store(const std::string& path, const RunInfo& run) : path_(path), started
   }
   std::random_device entropy;
   run_id_ = fmt::format("{:08x}{:08x}", entropy(), entropy());
-  write("INSERT INTO run VALUES (?, ?, ?, ?, ?)", run_id_, started_at_, run.host, run.command, run.version);
+  write("INSERT INTO run VALUES ({})", run_id_, started_at_, run.host, run.command, run.version);
   commit();
 }
 
 Store::~Store() = default;
 
 void Store::remember(const Device& d) {
-  write("INSERT OR REPLACE INTO device VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", device_id(d),
-        d.name, d.host, d.instance, name_of(d.type), d.vendor, d.platform, d.driver, d.index, d.compute_units,
-        d.clock_mhz, d.max_work_group_size, d.local_memory, d.global_memory, d.vector_bytes, d.compute_capability,
-        time_stamp());
+  write("INSERT OR REPLACE INTO device VALUES ({})", device_id(d), d.name, d.host, d.instance, name_of(d.type),
+        d.vendor, d.platform, d.driver, d.index, d.compute_units, d.clock_mhz, d.max_work_group_size, d.local_memory,
+        d.global_memory, d.vector_bytes, d.compute_capability, time_stamp());
 }
 
 void Store::remember(const Variant& v, const Device& device) {
-  write("INSERT INTO variant VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET path = excluded.path", v.hash,
-        v.name, name_of(v.kind), v.manifest, v.source, v.path, v.version, int{v.baseline});
-  write("INSERT OR REPLACE INTO current_variant VALUES (?, ?, ?, ?)", device_id(device), v.name, v.hash, time_stamp());
+  write("INSERT OR REPLACE INTO variant VALUES ({})", v.hash, v.name, name_of(v.kind), v.manifest, v.source, v.path,
+        v.version, int{v.baseline}, int{v.given});
+  write("INSERT OR REPLACE INTO current_variant VALUES ({})", device_id(device), v.name, v.hash, time_stamp());
 }
 
 void Store::remember(const Problem& p, const std::string& name, double weight) {
   write(
-      "INSERT INTO problem VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+      "INSERT INTO problem VALUES ({}) ON CONFLICT DO UPDATE SET"
       " name = iif(excluded.name = '', name, excluded.name), seen_at = excluded.seen_at,"
       " weight = iif(excluded.name = '' AND excluded.weight = 1, weight, excluded.weight)",
       problem_id(p), name, weight, p.m, p.n, p.k, p.batch, name_of(p.precision), name_of(p.layout),
@@ -94,15 +95,22 @@ void Store::add(const std::vector<Outcome>& outcomes, Stage stage) {
     const auto if_ok = [ok = m.status == Status::ok](Seconds value) {
       return ok ? std::optional(value) : std::nullopt;
     };
-    write(
-        "INSERT INTO measurement VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-        "?)",
-        run_id_, ++measurements_, measured_at, device_id(task.device), task.device.driver, problem_id(task.problem),
-        task.candidate.variant->hash, describe(task.candidate.configuration), name_of(stage), name_of(m.status),
-        m.reason, m.max_error, if_ok(time.median), if_ok(time.low), if_ok(time.high),
-        static_cast<std::int64_t>(m.samples.size()), m.calls_per_sample, m.kernel_time, m.host_time, m.build_time,
-        m.first_call_time, m.limits.launch.count(), m.limits.build.count(), m.limits.worthwhile.count(), m.options,
-        as_json(m.samples), m.log);
+    write("INSERT INTO measurement VALUES ({})", run_id_, ++measurements_, measured_at, device_id(task.device),
+          task.device.driver, problem_id(task.problem), task.candidate.variant->hash,
+          describe(task.candidate.configuration), name_of(stage), name_of(m.status), m.reason, m.max_error,
+          if_ok(time.median), if_ok(time.low), if_ok(time.high), static_cast<std::int64_t>(m.samples.size()),
+          m.calls_per_sample, m.kernel_time, m.host_time, m.build_time, m.first_call_time, m.cold_start_time,
+          m.limits.launch.count(), m.limits.build.count(), m.limits.worthwhile.count(), m.options, as_json(m.samples),
+          m.log);
+  }
+}
+
+void Store::add(const std::vector<Probe>& probes, const Device& device) {
+  const std::string measured_at = time_stamp();
+  for (const Probe& p : probes) {
+    write("INSERT INTO probe VALUES ({})", run_id_, ++measurements_, measured_at, device_id(device), device.driver,
+          name_of(p.kind), p.subject, p.method, p.bytes, p.work_group, p.flops,
+          p.failure.empty() ? std::optional(p.time) : std::nullopt, p.failure);
   }
 }
 

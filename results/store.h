@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tuner/core/probe.h"
 #include "tuner/core/task.h"
 
 namespace SQLite {
@@ -40,12 +41,15 @@ class Store {
 
   /// The outcomes share one time stamp, which marks them as one round.
   void add(const std::vector<Outcome>& outcomes, Stage stage);
+  /// These become the device's ceilings; earlier ones stay in the table.
+  void add(const std::vector<Probe>& probes, const Device& device);
 
   void commit();
   /// Commits if the oldest write has waited a quarter of a second.
   void commit_if_due();
 
  private:
+  /// The SQL has {} where the list of values goes.
   template <typename... Values>
   void write(const char* sql, Values... values);
 

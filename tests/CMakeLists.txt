@@ -4,7 +4,7 @@ find_library(OCLGRIND_ICD oclgrind-rt-icd PATHS /usr/lib/oclgrind REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tiny_blas\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/tiny_.*\\.cpp$")
 add_executable(gemmtune_tests ${sources})
 add_dependencies(gemmtune_tests gemmtune)
 
@@ -18,11 +18,18 @@ foreach(factor 1 2)
                TINY_BLAS_${factor}="$<TARGET_FILE:tiny_blas_${factor}>")
 endforeach()
 
+add_library(tiny_clblas SHARED support/tiny_clblas.cpp)
+target_link_libraries(tiny_clblas PRIVATE OpenCL::OpenCL)
+add_dependencies(gemmtune_tests tiny_clblas)
+set_property(SOURCE end_to_end/backends_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+             TINY_CLBLAS="$<TARGET_FILE:tiny_clblas>")
+
 target_link_libraries(gemmtune_tests PRIVATE gemmtune_cli GTest::gmock rapidcheck)
 # The tests wait for kernels, not for their own code, and optimising it would triple their build.
 target_compile_options(gemmtune_tests PRIVATE -O0)
 set_property(SOURCE support/process.cpp support/main.cpp APPEND PROPERTY COMPILE_DEFINITIONS
-             GEMMTUNE_PROGRAM="$<TARGET_FILE:gemmtune>" KERNEL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/kernel-cache")
+             GEMMTUNE_PROGRAM="$<TARGET_FILE:gemmtune>" KERNEL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/kernel-cache"
+             SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 set_property(SOURCE kernels/oclgrind_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS OCLGRIND_ICD="${OCLGRIND_ICD}")
 set_property(SOURCE sweep/sweep_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS SWEEPS="${PROJECT_SOURCE_DIR}/sweeps")
 gtest_discover_tests(gemmtune_tests NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

@@ -33,6 +33,34 @@ TEST_F(Backends, TheDatabaseRemembersOneAndSeesItChange) {
   EXPECT_THAT(column(where(table_from(folder, "results"), "m", "32"), "stale"), ElementsAre("1"));
 }
 
+TEST_F(Backends, OpenBlasAndBlisRaceWithTheirColdStarts) {
+  const Ending ending = gemmtune(folder,
+                                 "run --size 40x24x8 --precision fp32|fp64 --layout col --trans-a T "
+                                 "--backend mine=cblas:libblis.so.4 --variant mine|openblas");
+  EXPECT_THAT(ending.err, AllOf(HasSubstr("mine on host"), HasSubstr("cold start")));
+  const Records rows = table_from(folder, "results");
+  EXPECT_THAT(column(rows, "status"), AllOf(SizeIs(4), Each("ok")));
+  EXPECT_THAT(column(rows, "cold_start_ms"), Each(Not("")));
+  EXPECT_THAT(column(where(rows, "variant", "mine"), "library_version"), Each(HasSubstr("BLIS")));
+  EXPECT_THAT(column(table_from(folder, "variants"), "variant"), IsSupersetOf({"blis", "mine"}));
+}
+
+TEST_F(Backends, ClBlasIsSetUpAndItsFailuresAreResults) {
+  folder.write("libclBLAS.so", read_file(TINY_CLBLAS));
+  folder.write("sweep.csv", "size,batch,layout,trans_a,precision\n5x7x3,2,row|col\n4,,,T\n6,,,,fp64\n");
+  EXPECT_EQ(gemmtune(folder, "run sweep.csv --backend amd=clblas:libclBLAS.so --variant amd --device cpu").status, 1);
+  const Records rows = table_from(folder, "results");
+  EXPECT_THAT(column(rows, "status"), ElementsAre("launch_failed", "ok", "ok", "unsupported"));
+  EXPECT_THAT(column(rows, "library_version"), Each("clBLAS 2.0.7"));
+}
+
+TEST_F(Backends, TunedClBlastRacesItsStockSettings) {
+  table_from(folder, "run --size 48 --variant clblast-tuned --params DIRECT=1 --evals 2 --device cpu");
+  const Records rows = where(table_from(folder, "results"), "status", "ok");
+  EXPECT_THAT(column(rows, "variant"), UnorderedElementsAre("clblast", "clblast-tuned"));
+  EXPECT_THAT(column(where(rows, "variant", "clblast-tuned"), "parameters"), Each(HasSubstr("DIRECT=1")));
+}
+
 TEST_F(Backends, AMistakeIsNamedBeforeAnythingIsStored) {
   for (const auto& [option, cause] : {std::pair{"x=cblas:missing/libtiny.so", "missing/libtiny.so"},
                                       {"x=clblast:right/libtiny.so", "no symbol CLBlast"},

@@ -31,8 +31,8 @@ class Commands : public testing::Test {
 
 TEST_F(Commands, EachHasHelpWithAnExample) {
   const std::string overview = gemmtune(folder, "--help").out;
-  for (const std::string name :
-       {"devices", "doctor", "variants", "plan", "run", "results", "best", "bench", "report", "replay", "import"}) {
+  for (const std::string name : {"devices", "doctor", "variants", "plan", "run", "results", "best", "bench", "report",
+                                 "replay", "import", "probe", "crossover", "compare", "export"}) {
     const Ending help = gemmtune(folder, name + " --help");
     EXPECT_EQ(help.status, 0);
     EXPECT_THAT(help.out, HasSubstr("Example:\n  gemmtune " + name));
@@ -89,7 +89,7 @@ TEST_F(Commands, WithoutOpenClTheHostStillRuns) {
   const Ending ending = gemmtune(folder, "run --size 32 --format json", none);
   EXPECT_EQ(ending.status, 0);
   EXPECT_THAT(ending.err, AllOf(HasSubstr("No OpenCL device"), HasSubstr("budget of 30 s")));
-  EXPECT_THAT(column(from_json(ending.out), "variant"), ElementsAre("openblas"));
+  EXPECT_THAT(column(from_json(ending.out), "device"), ElementsAre("host"));
   EXPECT_THAT(complaint(3, "run --size 32 --variant naive", none), HasSubstr("nothing can run"));
   EXPECT_EQ(gemmtune(folder, "doctor", none).status, 3);
 }

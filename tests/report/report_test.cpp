@@ -5,10 +5,6 @@
 namespace gemmtune {
 namespace {
 
-Candidate named(const std::string& name, VariantKind kind = VariantKind::kernel) {
-  return candidate_from({.name = name, .kind = kind, .hash = name, .baseline = name == "naive"}, {});
-}
-
 std::string rendered(const std::string& text, Format format) {
   const Fields row{{"name", text}, {"dull", std::int64_t{1}, true}, {"time", -1.5}};
   return render({row, {row}}, format);

@@ -7,6 +7,13 @@
 
 namespace gemmtune {
 
+/// A candidate that is nothing but a name.
+inline Candidate named(const std::string& name, VariantKind kind = VariantKind::kernel,
+                       Configuration configuration = {}) {
+  return candidate_from({.name = name, .kind = kind, .hash = name, .baseline = name == "naive"},
+                        std::move(configuration));
+}
+
 /// A database that a test fills with made-up measurements.
 class History {
  public:

@@ -67,6 +67,11 @@ Ending gemmtune(const Folder& folder, const std::string& arguments, const std::v
   return Process(folder, arguments, prefix).wait();
 }
 
+Ending shell(const Folder& folder, const std::string& script) {
+  const std::string prelude = R"(PATH=$(dirname "$0"):$PATH; export POCL_CACHE_DIR=$GEMMTUNE_CACHE/pocl; )";
+  return gemmtune(folder, "", {"SOURCE=" SOURCE_FOLDER, "BUILD=" BUILD_FOLDER, "bash", "-ec", prelude + script});
+}
+
 Records table_from(const Folder& folder, const std::string& arguments, const std::vector<std::string>& prefix) {
   const Ending ending = gemmtune(folder, arguments + " --format json", prefix);
   if (ending.status != 0) throw Error("gemmtune {} ended with {}:\n{}", arguments, ending.status, ending.err);

@@ -41,6 +41,10 @@ class Process {
 
 Ending gemmtune(const Folder& folder, const std::string& arguments, const std::vector<std::string>& prefix = {});
 
+/// Runs a script with bash, which stops at the first failure. It finds gemmtune on its path, the checkout in $SOURCE
+/// and the build folder in $BUILD.
+Ending shell(const Folder& folder, const std::string& script);
+
 /// The table that a command prints. Throws unless it exits with 0.
 Records table_from(const Folder& folder, const std::string& arguments, const std::vector<std::string>& prefix = {});
 

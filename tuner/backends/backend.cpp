@@ -1,14 +1,26 @@
 #include "tuner/backends/backend.h"
 
+#include "embedded/backend_files.h"
 #include "tuner/backends/kinds.h"
 #include "tuner/space/files.h"
 
 namespace gemmtune {
 
+Operands Operands::as_given() const {
+  if (given_layout == Layout::row) return *this;
+  Operands result{problem, b, a, c};
+  result.problem.layout = Layout::col;
+  result.problem = as_row_major(result.problem);
+  result.problem.layout = Layout::col;
+  return result;
+}
+
 std::unique_ptr<Backend> open_backend(const Variant& variant, const Device& device) {
   switch (variant.kind) {
     case VariantKind::kernel: return open_kernels(device);
-    case VariantKind::clblast: return open_clblast(Library(variant.path), device);
+    case VariantKind::clblast:
+    case VariantKind::clblast_tuned: return open_clblast(Library(variant.path), device);
+    case VariantKind::clblas: return open_clblas(Library(variant.path), device);
     case VariantKind::cblas: return open_cblas(Library(variant.path));
     case VariantKind::cublas: return open_cublas(Library(variant.path), device);
   }
@@ -19,10 +31,20 @@ Variant inspect_library(Variant variant) {
   const Library library(variant.path);
   variant.path = library.path();
   if (variant.kind == VariantKind::clblast) variant.version = clblast_version(library);
+  if (variant.kind == VariantKind::clblas) variant.version = clblas_version(library);
   if (variant.kind == VariantKind::cblas) variant.version = cblas_version(library);
   if (variant.kind == VariantKind::cublas) variant.version = cublas_version(library);
   variant.hash = fingerprint(join({variant.name, variant.version, fingerprint(read_file(variant.path))}, "\n"));
   return variant;
+}
+
+Variant tuned_twin(Variant clblast) {
+  clblast.name += kTunedSuffix;
+  clblast.kind = VariantKind::clblast_tuned;
+  clblast.manifest = backend_files().at("clblast-tuned.toml");
+  clblast.hash = fingerprint(clblast.hash + clblast.manifest);
+  clblast.given = false;
+  return clblast;
 }
 
 }  // namespace gemmtune

@@ -16,6 +16,10 @@ struct Operands {
   void* a = nullptr;
   void* b = nullptr;
   void* c = nullptr;
+  Layout given_layout = Layout::row;
+
+  /// The call as the user would make it, for a library whose speed depends on the layout that it is told.
+  [[nodiscard]] Operands as_given() const;
 };
 
 /// What a worker is doing, which decides its deadline.
@@ -59,5 +63,8 @@ std::unique_ptr<Backend> open_backend(const Variant& variant, const Device& devi
 
 /// Loads a library to learn its real path, version and hash. Throws InputError if it or a symbol is missing.
 Variant inspect_library(Variant variant);
+
+/// The variant that searches the parameters of an inspected CLBlast library.
+Variant tuned_twin(Variant clblast);
 
 }  // namespace gemmtune

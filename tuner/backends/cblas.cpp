@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "tuner/backends/kinds.h"
+#include "tuner/core/text.h"
+#include "tuner/opencl/devices.h"
 
 namespace gemmtune {
 namespace {
@@ -84,9 +86,19 @@ std::unique_ptr<Solver> bind(Gemm<Real>* gemm, const Operands& operands) {
   });
 }
 
+/// BLIS takes one thread unless it is told otherwise, where the others take every core. Returns 0 for those.
+std::int64_t give_blis_threads(const Library& library) {
+  auto* const set_threads = library.find<void(std::int64_t)>("bli_thread_set_num_threads");
+  if (set_threads == nullptr) return 0;
+  if (std::getenv("BLIS_NUM_THREADS") == nullptr && std::getenv("OMP_NUM_THREADS") == nullptr) {
+    set_threads(host_device().compute_units);
+  }
+  return library.require<int()>("bli_thread_get_num_threads")();
+}
+
 class CblasBackend : public Backend {
  public:
-  explicit CblasBackend(const Library& library) : library_(library) {}
+  explicit CblasBackend(const Library& library) : library_(library) { give_blis_threads(library); }
 
   Target& target() override { return target_; }
 
@@ -107,9 +119,18 @@ std::unique_ptr<Backend> open_cblas(const Library& library) { return std::make_u
 
 std::string cblas_version(const Library& library) {
   library.require<Gemm<float>>("cblas_sgemm");
-  auto* const configuration = library.find<const char*()>("openblas_get_config");
-  if (configuration == nullptr) return library.file_version();
-  return fmt::format("{}, {} threads", configuration(), library.require<int()>("openblas_get_num_threads")());
+  if (auto* const configuration = library.find<const char*()>("openblas_get_config")) {
+    return fmt::format("{}, {} threads", configuration(), library.require<int()>("openblas_get_num_threads")());
+  }
+  if (auto* const version = library.find<const char*()>("bli_info_get_version_str")) {
+    return fmt::format("BLIS {}, {} threads", version(), give_blis_threads(library));
+  }
+  if (auto* const version = library.find<void(char*, int)>("MKL_Get_Version_String")) {
+    std::array<char, 256> text{};
+    version(text.data(), text.size() - 1);
+    return std::string(trim(text.data()));
+  }
+  return library.file_version();
 }
 
 }  // namespace gemmtune

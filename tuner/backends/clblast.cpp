@@ -1,7 +1,8 @@
-// CLBlast through its C interface, with its stock settings.
+// CLBlast through its C interface, with its stock settings or with a configuration's.
 
 #include "tuner/backends/kinds.h"
 #include "tuner/backends/opencl_target.h"
+#include "tuner/space/clblast_settings.h"
 // After the OpenCL header, which sets the API version.
 #include <clblast_c.h>
 
@@ -24,6 +25,7 @@ struct Routines {
 
   [[nodiscard]] std::function<void()> bind(const Queue& queue, const Operands& operands) const {
     const Problem& p = operands.problem;
+    const auto layout = p.layout == Layout::row ? CLBlastLayoutRowMajor : CLBlastLayoutColMajor;
     const auto trans_a = p.trans_a ? CLBlastTransposeYes : CLBlastTransposeNo;
     const auto trans_b = p.trans_b ? CLBlastTransposeYes : CLBlastTransposeNo;
     auto* const a = static_cast<cl_mem>(operands.a);
@@ -34,19 +36,17 @@ struct Routines {
     cl_command_queue commands = queue.commands();
     if (p.batch > 1) {
       return [=, run = batched]() mutable {
-        check(run(CLBlastLayoutRowMajor, trans_a, trans_b, p.m, p.n, p.k, alpha, a, 0, p.lda, storage_of_a(p).stride(),
-                  b, 0, p.ldb, storage_of_b(p).stride(), beta, c, 0, p.ldc, storage_of_c(p).stride(), p.batch,
-                  &commands, nullptr));
+        check(run(layout, trans_a, trans_b, p.m, p.n, p.k, alpha, a, 0, p.lda, storage_of_a(p).stride(), b, 0, p.ldb,
+                  storage_of_b(p).stride(), beta, c, 0, p.ldc, storage_of_c(p).stride(), p.batch, &commands, nullptr));
       };
     }
     // Without a buffer of ours, CLBlast allocates one in every call.
     std::size_t bytes = 0;
-    check(temp_size(CLBlastLayoutRowMajor, trans_a, trans_b, p.m, p.n, p.k, 0, p.lda, 0, p.ldb, 0, p.ldc, &commands,
-                    &bytes));
+    check(temp_size(layout, trans_a, trans_b, p.m, p.n, p.k, 0, p.lda, 0, p.ldb, 0, p.ldc, &commands, &bytes));
     const cl::Buffer temp = bytes > 0 ? cl::Buffer(queue.context, CL_MEM_READ_WRITE, bytes) : cl::Buffer();
     return [=, run = gemm]() mutable {
-      check(run(CLBlastLayoutRowMajor, trans_a, trans_b, p.m, p.n, p.k, alpha, a, 0, p.lda, b, 0, p.ldb, beta, c, 0,
-                p.ldc, &commands, nullptr, temp()));
+      check(run(layout, trans_a, trans_b, p.m, p.n, p.k, alpha, a, 0, p.lda, b, 0, p.ldb, beta, c, 0, p.ldc, &commands,
+                nullptr, temp()));
     };
   }
 
@@ -56,10 +56,14 @@ struct Routines {
 };
 
 struct Api {
-  explicit Api(const Library& library) : fp32(library, 'S'), fp64(library, 'D') {}
+  explicit Api(const Library& library)
+      : fp32(library, 'S'),
+        fp64(library, 'D'),
+        override_parameters(library.require<decltype(CLBlastOverrideParameters)>("CLBlastOverrideParameters")) {}
 
   Routines<float, decltype(CLBlastSgemmWithTempBuffer), decltype(CLBlastSgemmStridedBatched)> fp32;
   Routines<double, decltype(CLBlastDgemmWithTempBuffer), decltype(CLBlastDgemmStridedBatched)> fp64;
+  decltype(CLBlastOverrideParameters)* override_parameters;
 };
 
 class ClBlastBackend : public Backend {
@@ -68,14 +72,43 @@ class ClBlastBackend : public Backend {
 
   Target& target() override { return target_; }
 
-  std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const Operands& operands) override {
-    return std::make_unique<FunctionSolver>(failing_as(Status::launch_failed, [&] {
-      return operands.problem.precision == Precision::fp64 ? api_.fp64.bind(target_.queue(), operands)
-                                                           : api_.fp32.bind(target_.queue(), operands);
-    }));
+  std::string options(const Candidate& candidate, const Problem& /*problem*/) override {
+    return describe(candidate.configuration);
+  }
+
+  std::unique_ptr<Solver> prepare(const Candidate& candidate, const Operands& operands) override {
+    const bool fp64 = operands.problem.precision == Precision::fp64;
+    const int number = ++solvers_;
+    apply(candidate.configuration, fp64, number);
+    const auto gemm = failing_as(Status::launch_failed, [&] {
+      return fp64 ? api_.fp64.bind(target_.queue(), operands.as_given())
+                  : api_.fp32.bind(target_.queue(), operands.as_given());
+    });
+    return std::make_unique<FunctionSolver>([this, gemm, configuration = candidate.configuration, fp64, number] {
+      apply(configuration, fp64, number);
+      gemm();
+    });
   }
 
  private:
+  /// Overrides hold for the whole process, so finalists that take turns must each put their own back.
+  void apply(const Configuration& configuration, bool fp64, int solver) {
+    if (configuration.empty() || std::exchange(in_force_, solver) == solver) return;
+    for (const auto& [kernel, parameters] : clblast_settings(configuration)) {
+      std::vector<const char*> names;
+      std::vector<std::size_t> values;
+      for (const auto& [name, value] : parameters) {
+        names.push_back(name.c_str());
+        values.push_back(value);
+      }
+      check(api_.override_parameters(target_.queue().device(), kernel.c_str(),
+                                     fp64 ? CLBlastPrecisionDouble : CLBlastPrecisionSingle, names.size(), names.data(),
+                                     values.data()));
+    }
+  }
+
+  int solvers_ = 0;
+  int in_force_ = 0;
   Api api_;
   OpenClTarget target_;
 };

@@ -123,7 +123,7 @@ class KernelBackend : public Backend {
   static constexpr double kProgramsKept = 256;
 
   const Manifest& manifest(const Variant& variant) {
-    return manifests_.obtain(variant.hash, 1, [&] { return parse_manifest(variant.manifest, variant.name); });
+    return manifests_.obtain(variant.hash, 1, [&] { return manifest_of(variant); });
   }
 
   Call plan(const Candidate& candidate, const Problem& problem) {

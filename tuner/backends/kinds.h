@@ -14,6 +14,9 @@ std::unique_ptr<Backend> open_kernels(const Device& device);
 std::unique_ptr<Backend> open_clblast(const Library& library, const Device& device);
 std::string clblast_version(const Library& library);
 
+std::unique_ptr<Backend> open_clblas(const Library& library, const Device& device);
+std::string clblas_version(const Library& library);
+
 std::unique_ptr<Backend> open_cblas(const Library& library);
 std::string cblas_version(const Library& library);
 

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "report/tables.h"
+#include "results/comparison.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/libraries.h"
 #include "tuner/cli/machine.h"
@@ -19,10 +20,9 @@ namespace {
 constexpr Seconds kTimeForEach{2};
 constexpr int kRepetitions = 21;
 
-/// The row's candidate as it is today: a library or built-in kernel may have changed since.
+/// The row's candidate as it is today: its library or source may have changed since.
 std::optional<Candidate> current_candidate(const Row& row, const Catalog& catalog) {
   Candidate candidate = candidate_of(row);
-  if (row.variant->kind == VariantKind::kernel && !row.variant->path.empty()) return candidate;
   const CatalogEntry* entry = catalog.find(row.variant->name);
   if (entry == nullptr) return std::nullopt;
   candidate.variant = entry->variant;
@@ -31,14 +31,27 @@ std::optional<Candidate> current_candidate(const Row& row, const Catalog& catalo
   return candidate;
 }
 
+/// The kernels that users gave, as their files are today. Where those are gone, the database has the source.
+Catalog catalog_for(const Snapshot& snapshot) {
+  Catalog catalog;
+  std::map<std::string, const Variant*> newest;
+  for (const Row& row : snapshot.rows) newest[row.variant->name] = row.variant.get();
+  for (const auto& [name, stored] : newest) {
+    if (stored->kind == VariantKind::kernel && stored->given) catalog.add(on_disk(*stored).value_or(*stored));
+  }
+  return catalog;
+}
+
 /// A group for each problem, with each variant's best on each of this machine's devices.
 std::vector<std::vector<BenchEntrant>> groups_of(const Arguments& arguments, const Snapshot& snapshot,
                                                  const std::vector<Device>& devices, const Catalog& catalog) {
   const Limits limits = limits_of(arguments);
   std::map<Problem, std::vector<BenchEntrant>> by_problem;
   std::set<std::string> absent;
+  auto stand_ins = match_devices(measured_devices(snapshot), devices);
   for (const Standing& standing : standings_of(snapshot)) {
-    const auto device = std::ranges::find(devices, standing.device->id, device_id);
+    const std::string& id = arguments.has("--from") ? stand_ins[standing.device->id] : standing.device->id;
+    const auto device = std::ranges::find(devices, id, device_id);
     const Problem& problem = standing.problem->problem;
     for (const Row* row : standing.leaders()) {
       const auto candidate = current_candidate(*row, catalog);
@@ -47,6 +60,7 @@ std::vector<std::vector<BenchEntrant>> groups_of(const Arguments& arguments, con
         continue;
       }
       Task task{Action::sample, *device, problem, *candidate, limits};
+      task.cold_start = arguments.has("--cold-start");
       task.iterations =
           arguments.has("--repetitions")
               ? static_cast<int>(std::min<std::int64_t>(whole_number(arguments, "--repetitions", 1), 1'000'000))
@@ -64,10 +78,10 @@ std::vector<std::vector<BenchEntrant>> groups_of(const Arguments& arguments, con
 
 ExitStatus bench(const Arguments& arguments) {
   const Format format = format_of(arguments);
-  const Snapshot before = view_of(arguments);
+  const Snapshot before = view_of(arguments, arguments.has("--from") ? "--from" : "--db");
   catch_interrupts();
   const std::vector<Device> devices = find_devices();
-  Catalog catalog;
+  Catalog catalog = catalog_for(before);
   add_libraries(catalog, devices, arguments);
   const auto groups = groups_of(arguments, before, devices, catalog);
   if (groups.empty()) throw EnvironmentError("nothing can run: the database has no correct candidate for this machine");
@@ -84,6 +98,8 @@ ExitStatus bench(const Arguments& arguments) {
   std::size_t done = 0;
   bool answered = true;
   run_bench(*start_pool(devices), groups, json, [&](const std::vector<Outcome>& outcomes) {
+    const StoredProblem& stored = before.problems.at(problem_id(outcomes.front().task.problem));
+    if (arguments.has("--from")) store->remember(stored.problem, stored.name, stored.weight);
     store->add(outcomes, Stage::bench);
     store->commit();
     answered &= std::ranges::any_of(outcomes, [](const Outcome& one) { return one.measurement.status == Status::ok; });
@@ -104,6 +120,8 @@ ExitStatus bench(const Arguments& arguments) {
 Command bench_command() {
   const std::vector<Option> own{
       {"--repetitions", "Samples of each candidate (21; fewer of slow ones)", Takes::one, "N"},
+      {"--from", "Take the candidates from this database, and store into --db", Takes::one, "FILE"},
+      {"--cold-start", "Also time each first call in a new process with empty driver caches", Takes::nothing},
       {"--json", "Where Google Benchmark's JSON goes", Takes::one, "FILE", "gemmtune-bench.json"},
       format_option()};
   return {"bench", "Measure each variant's best and each back end again, side by side",

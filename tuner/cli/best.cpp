@@ -1,4 +1,5 @@
 #include "report/tables.h"
+#include "results/ceilings.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/view.h"
 
@@ -20,10 +21,16 @@ ExitStatus best(const Arguments& arguments) {
   if (int{arguments.has("--per-variant")} + int{arguments.has("--per-device")} + int{arguments.has("--total")} > 1) {
     throw InputError("give only one of --per-variant, --per-device and --total");
   }
-  const Snapshot snapshot = view_of(arguments);
+  const bool transfers = arguments.has("--include");
+  if (transfers && arguments.text("--include") != "transfers") {
+    throw InputError("--include: unknown cost '{}'; only 'transfers' can be included", arguments.text("--include"));
+  }
+  Snapshot snapshot = view_of(arguments);
+  if (transfers) include_transfers(snapshot);
   const std::vector<Standing> standings = standings_of(snapshot);
   print(arguments.has("--per-device") ? per_device(standings)
         : arguments.has("--total")    ? total_table(totals(standings))
+        : transfers                   ? transfer_table(standings, arguments.has("--per-variant"))
                                       : best_table(standings, arguments.has("--per-variant")),
         format);
   return ExitStatus::done;
@@ -36,6 +43,7 @@ Command best_command() {
       {"--per-variant", "The best of each variant", Takes::nothing},
       {"--per-device", "The one kernel to ship for all shapes, and what that choice loses", Takes::nothing},
       {"--total", "Each variant's time for the whole weighted sweep", Takes::nothing},
+      {"--include", "Count the copies to and from each device, and rank the host with them", Takes::one, "transfers"},
       format_option()};
   return {"best", "Show the fastest correct candidate for each device and problem", "gemmtune best --per-device",
           view_options() + own, best};

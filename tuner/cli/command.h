@@ -52,6 +52,10 @@ Command bench_command();
 Command report_command();
 Command replay_command();
 Command import_command();
+Command probe_command();
+Command crossover_command();
+Command compare_command();
+Command export_command();
 
 /// Parses the command line and runs the command that it names.
 ExitStatus run_command_line(const std::vector<Command>& commands, int argc, const char* const* argv);

@@ -66,12 +66,18 @@ DeviceLocks lock_devices(const std::vector<Device>& devices) {
   return locks;
 }
 
-std::unique_ptr<Store> open_store(const Arguments& arguments, const std::vector<Device>& devices,
-                                  const Catalog& catalog) {
+std::unique_ptr<Store> open_store(const Arguments& arguments, const std::vector<Device>& devices) {
   auto store = std::make_unique<Store>(arguments.text("--db"),
                                        RunInfo{devices.back().host, arguments.command_line, GEMMTUNE_VERSION});
+  for (const Device& device : devices) store->remember(device);
+  store->commit();
+  return store;
+}
+
+std::unique_ptr<Store> open_store(const Arguments& arguments, const std::vector<Device>& devices,
+                                  const Catalog& catalog) {
+  auto store = open_store(arguments, devices);
   for (const Device& device : devices) {
-    store->remember(device);
     for (const CatalogEntry& entry : catalog.entries()) {
       if (belongs_to(entry.variant->kind, device)) store->remember(*entry.variant, device);
     }

@@ -30,7 +30,10 @@ std::unique_ptr<Executor> start_pool(const std::vector<Device>& devices);
 /// Warns about each device that another run is timing on.
 DeviceLocks lock_devices(const std::vector<Device>& devices);
 
-/// Opens `--db` for a new run on the devices, and notes their drivers and the variants as the current ones.
+/// Opens `--db` for a new run on the devices, and notes their drivers as the current ones.
+std::unique_ptr<Store> open_store(const Arguments& arguments, const std::vector<Device>& devices);
+
+/// The same, and notes the variants too.
 std::unique_ptr<Store> open_store(const Arguments& arguments, const std::vector<Device>& devices,
                                   const Catalog& catalog);
 

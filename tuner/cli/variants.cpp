@@ -28,7 +28,7 @@ Fields fields_of(const CatalogEntry& entry, const std::vector<Device>& devices) 
           {"precisions", join(precisions, " ")},
           {"summary", entry.manifest ? entry.manifest->summary : variant.version},
           {"parameters", join(parameters, " "), true},
-          {"path", variant.path, entry.manifest.has_value()},
+          {"path", variant.path, variant.kind == VariantKind::kernel},
           {"hash", variant.hash, true}};
 }
 
@@ -51,7 +51,7 @@ Command variants_command() {
   return {"variants",
           "List the kernels and the installed back ends",
           "gemmtune variants --kernel mine.toml",
-          {kernel_option(), backend_option(), format_option()},
+          {kernel_option(), backend_option(), database_option(), format_option()},
           list};
 }
 

@@ -17,15 +17,11 @@ bool has_changed(const Variant& stored, const Catalog& built_in) {
     const CatalogEntry* entry = built_in.find(stored.name);
     return entry != nullptr && entry->variant->hash != stored.hash;
   }
-  try {
-    const Variant on_disk = load_kernel(stored.path);
-    return on_disk.name == stored.name && on_disk.hash != stored.hash;
-  } catch (const InputError&) {
-    return false;  // The database holds the source, and is complete without the files.
-  }
+  const auto current = on_disk(stored);
+  return current && current->hash != stored.hash;
 }
 
-void narrow_to_devices(const std::vector<std::string>& selectors, Snapshot& snapshot) {
+void narrow_to_devices(const std::vector<std::string>& selectors, bool must_match, Snapshot& snapshot) {
   std::set<const StoredDevice*> chosen;
   for (const std::string& selector : selectors) {
     std::vector<std::string> labels;
@@ -36,17 +32,17 @@ void narrow_to_devices(const std::vector<std::string>& selectors, Snapshot& snap
       chosen.insert(&stored);
       found = true;
     }
-    if (!found)
+    if (!found && must_match)
       throw EnvironmentError("no device in the database matches '{}'; it has: {}", selector, join(labels, ", "));
   }
   std::erase_if(snapshot.rows, [&](const Row& row) { return !chosen.contains(row.device); });
 }
 
-void narrow_to_variants(const std::vector<std::string>& names, Snapshot& snapshot) {
+void narrow_to_variants(const std::vector<std::string>& names, bool must_match, Snapshot& snapshot) {
   std::set<std::string> known;
   for (const auto& entry : snapshot.variants) known.insert(entry.second->name);
   for (const std::string& name : names) {
-    if (known.contains(name)) continue;
+    if (known.contains(name) || !must_match) continue;
     throw InputError("--variant: the database has no variant '{}'; {}", name,
                      suggestion(name, {known.begin(), known.end()}));
   }
@@ -55,11 +51,21 @@ void narrow_to_variants(const std::vector<std::string>& names, Snapshot& snapsho
 
 }  // namespace
 
-std::vector<Option> view_options() {
-  return {database_option(),
-          {"--device", "Only these devices: an index, part of a name, cpu, gpu or host", Takes::one, "A|B"},
+std::vector<Option> view_options() { return std::vector{database_option()} + narrowing_options(); }
+
+std::vector<Option> narrowing_options() {
+  return {{"--device", "Only these devices: an index, part of a name, cpu, gpu or host", Takes::one, "A|B"},
           {"--variant", "Only these variants", Takes::one, "A|B"},
           {"--sweep", "Only this sweep's problems, with its names and weights; may be repeated", Takes::many, "FILE"}};
+}
+
+std::optional<Variant> on_disk(const Variant& kernel) {
+  try {
+    Variant current = load_kernel(kernel.path);
+    return current.name == kernel.name ? std::optional(std::move(current)) : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;  // The database holds the source, and is complete without the files.
+  }
 }
 
 void mark_changed_kernels(Snapshot& snapshot) {
@@ -83,13 +89,17 @@ void narrow_to(const std::vector<Request>& requests, Snapshot& snapshot) {
   std::erase_if(snapshot.rows, [&](const Row& row) { return !chosen.contains(row.problem); });
 }
 
-Snapshot view_of(const Arguments& arguments) {
-  Snapshot snapshot = read_snapshot(arguments.text("--db"));
+Snapshot view_of(const Arguments& arguments, const std::string& database) {
+  Snapshot snapshot = read_snapshot(arguments.text(database));
   mark_changed_kernels(snapshot);
-  if (arguments.has("--device")) narrow_to_devices(parsed(arguments, "--device", parse_list), snapshot);
-  if (arguments.has("--variant")) narrow_to_variants(parsed(arguments, "--variant", parse_list), snapshot);
-  if (arguments.has("--sweep")) narrow_to(expand(read_sweeps(arguments.list("--sweep"), {})), snapshot);
+  narrow(arguments, snapshot);
   return snapshot;
+}
+
+void narrow(const Arguments& arguments, Snapshot& snapshot, bool must_match) {
+  if (arguments.has("--device")) narrow_to_devices(parsed(arguments, "--device", parse_list), must_match, snapshot);
+  if (arguments.has("--variant")) narrow_to_variants(parsed(arguments, "--variant", parse_list), must_match, snapshot);
+  if (arguments.has("--sweep")) narrow_to(expand(read_sweeps(arguments.list("--sweep"), {})), snapshot);
 }
 
 }  // namespace gemmtune

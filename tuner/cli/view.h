@@ -8,11 +8,20 @@
 
 namespace gemmtune {
 
+/// `--device`, `--variant` and `--sweep`.
+std::vector<Option> narrowing_options();
+
+/// Keeps the rows that those options select. With `must_match`, a device or variant that is not there is an error.
+void narrow(const Arguments& arguments, Snapshot& snapshot, bool must_match = true);
+
 /// `--db`, and the options that narrow what is read from it.
 std::vector<Option> view_options();
 
 /// The database's rows that those options select. Rows of a kernel that has changed since are marked stale.
-Snapshot view_of(const Arguments& arguments);
+Snapshot view_of(const Arguments& arguments, const std::string& database = "--db");
+
+/// A user's stored kernel as its files are now; nothing if they are gone.
+std::optional<Variant> on_disk(const Variant& kernel);
 
 /// Marks the rows of built-in kernels and of users' files that differ from what was measured.
 void mark_changed_kernels(Snapshot& snapshot);

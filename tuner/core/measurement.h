@@ -59,6 +59,7 @@ struct Measurement {
   std::optional<Seconds> host_time;    ///< A call by the host's clock.
   std::optional<Seconds> build_time;
   std::optional<Seconds> first_call_time;
+  std::optional<Seconds> cold_start_time;  ///< From a new process with empty driver caches to the first result.
   Limits limits;
   Effort effort;
 };

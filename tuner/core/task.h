@@ -33,7 +33,8 @@ struct Task {
   Candidate candidate;
   Limits limits;
   std::optional<Seconds> time_to_beat;
-  int iterations = 0;  ///< A fixed number of samples, or 0 to stop by the statistics.
+  int iterations = 0;       ///< A fixed number of samples, or 0 to stop by the statistics.
+  bool cold_start = false;  ///< Measure in a new worker with empty driver caches.
 };
 
 struct Outcome {

@@ -10,25 +10,29 @@
 
 namespace gemmtune {
 
-enum class VariantKind { kernel, clblast, cblas, cublas };
+enum class VariantKind { kernel, clblast, clblast_tuned, clblas, cblas, cublas };
 
 template <>
 struct Names<VariantKind> {
   static constexpr auto kWhat = "kind of variant";
-  static constexpr std::array kNames{"kernel", "clblast", "cblas", "cublas"};
+  static constexpr std::array kNames{"kernel", "clblast", "clblast-tuned", "clblas", "cblas", "cublas"};
 };
 
 /// One way to solve a problem, with all that a worker needs to run it.
 struct Variant {
   std::string name;
   VariantKind kind = VariantKind::kernel;
-  std::string manifest;  ///< A kernel's TOML text.
+  std::string manifest;  ///< The TOML text of a kernel, or of a library's parameters.
   std::string source;    ///< A kernel's OpenCL C, with its includes put in.
   std::string path;      ///< The library, or the manifest's file; empty for a built-in kernel.
   std::string version;   ///< What a library says of itself.
   std::string hash;      ///< Changes with anything that can change a result.
   bool baseline = false;
+  bool given = false;  ///< The user named its file; it is not built in or found by default.
 };
+
+/// A CLBlast library's name with this after it stands for the same library with its parameters searched.
+inline constexpr std::string_view kTunedSuffix = "-tuned";
 
 /// Why a library cannot solve the problem on the device; empty if it can.
 std::string why_library_cannot(VariantKind kind, const Problem& problem, const Device& device);

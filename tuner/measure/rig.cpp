@@ -167,7 +167,8 @@ Sampler Rig::sampler_for(Solver& solver, const Problem& problem) {
 }
 
 void Rig::measure(const Task& task, Measurement& record) {
-  predict(task, record);
+  // A trial would do the compiling that a cold start is there to time.
+  if (!task.cold_start) predict(task, record);
   const auto solver = build_and_check(task, record);
   const Tally tally(record.effort.measure);
   if (const auto launch = record.kernel_time;

@@ -26,7 +26,7 @@ Workspace::Workspace(Target& target, const Problem& problem)
 }
 
 Operands Workspace::operands() const {
-  return {problem_, buffers_[0]->handle(), buffers_[1]->handle(), buffers_[2]->handle()};
+  return {problem_, buffers_[0]->handle(), buffers_[1]->handle(), buffers_[2]->handle(), layout_};
 }
 
 std::size_t Workspace::bytes(Matrix matrix) const {

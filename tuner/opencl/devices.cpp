@@ -47,18 +47,6 @@ std::int64_t host_memory() {
   return std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(installed, limit) : installed;
 }
 
-Device host_device() {
-  cpu_set_t cores;
-  sched_getaffinity(0, sizeof cores, &cores);
-  Device host;
-  host.name = "host";
-  host.host = host_name();
-  host.vendor = processor_name();
-  host.compute_units = CPU_COUNT(&cores);
-  host.global_memory = host.max_allocation = host_memory();
-  return host;
-}
-
 /// Build options that reach the compiler through the environment count as a part of the driver.
 std::string driver_of(const cl::Device& device) {
   std::string driver = device.getInfo<CL_DRIVER_VERSION>();
@@ -114,6 +102,18 @@ Device describe_device(const cl::Device& device, const std::vector<Device>& earl
 }
 
 }  // namespace
+
+Device host_device() {
+  cpu_set_t cores;
+  sched_getaffinity(0, sizeof cores, &cores);
+  Device host;
+  host.name = "host";
+  host.host = host_name();
+  host.vendor = processor_name();
+  host.compute_units = CPU_COUNT(&cores);
+  host.global_memory = host.max_allocation = host_memory();
+  return host;
+}
 
 std::vector<Device> list_devices() {
   std::vector<Device> devices;

@@ -7,6 +7,9 @@
 
 namespace gemmtune {
 
+/// This loads no driver.
+Device host_device();
+
 /// Every OpenCL device, in the order of its index, and last the host.
 std::vector<Device> list_devices();
 

@@ -17,7 +17,7 @@ constexpr std::size_t kLocalEvery = 8;
 constexpr std::size_t kLeaders = 6;
 constexpr std::size_t kMutations = 150;
 constexpr std::size_t kRandomPool = 200;
-constexpr std::size_t kFreshRandomPoints = 25;
+constexpr std::size_t kFreshRandomPoints = 40;
 /// Scores are the log of this plus the log time above the best, which spreads out the points near the best.
 constexpr double kSoftness = 0.2;
 constexpr double kCeilingQuantile = 0.9;
@@ -94,7 +94,7 @@ std::vector<Point> GuidedSearch::wide_moves() {
   for (int i = 0; i < 2; ++i) {
     std::ranges::move(space().neighbours(observations_[pick(random(), leaders)].point), std::back_inserter(moves));
   }
-  for (std::size_t attempt = 0, found = 0; attempt < 4 * kMutations && found < kMutations; ++attempt) {
+  for (std::size_t attempt = 0, found = 0; attempt < 6 * kMutations && found < kMutations; ++attempt) {
     if (auto move = mutation(observations_[pick(random(), leaders)].point)) {
       moves.push_back(std::move(*move));
       ++found;

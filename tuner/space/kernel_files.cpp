@@ -54,6 +54,7 @@ Variant load_kernel(const fs::path& manifest, const FileReader& read) {
 Variant load_kernel(const fs::path& manifest) {
   Variant variant = load_kernel(manifest, read_file);
   variant.path = fs::absolute(manifest).lexically_normal();
+  variant.given = true;
   return variant;
 }
 

@@ -175,7 +175,6 @@ void read_heading(const Field& root, Manifest& manifest) {
   if (manifest.name.empty() || manifest.name != trim(manifest.name) || manifest.name.find('|') != std::string::npos) {
     root.at("name").refuse("a name cannot be empty, hold a | or have spaces at its ends");
   }
-  manifest.source = root.at("source").text();
   if (const auto field = root.find("summary")) manifest.summary = field->text();
   if (const auto field = root.find("options")) manifest.options = field->text();
   if (const auto field = root.find("ptx_target")) manifest.ptx_target = field->text();
@@ -185,7 +184,7 @@ void read_heading(const Field& root, Manifest& manifest) {
   if (manifest.precisions.empty()) manifest.precisions = {Precision::fp32};
 }
 
-Manifest read_manifest(const Field& root) {
+Manifest read_manifest(const Field& root, bool is_kernel) {
   root.allow_only({"name",       "summary",    "source",      "options",  "ptx_target", "baseline", "priority",
                    "precisions", "parameters", "launch_only", "requires", "supports",   "suits",    "constraints",
                    "focus",      "derived",    "defines",     "scratch",  "start",      "launch"});
@@ -215,20 +214,29 @@ Manifest read_manifest(const Field& root) {
   manifest.constraints = root.expressions("constraints", scope);
   manifest.focus = root.expressions("focus", scope);
   for (const Field& table : root.items("start")) manifest.starts.push_back(read_start(table, names, scope));
+  if (!is_kernel) return manifest;
+
+  manifest.source = root.at("source").text();
   for (const Field& table : root.at("launch").items()) manifest.launches.push_back(read_launch(table, manifest, scope));
   if (manifest.launches.empty()) root.at("launch").refuse("give at least one [[launch]]");
   return manifest;
 }
 
-}  // namespace
-
-Manifest parse_manifest(const std::string& text, const std::string& file) {
+Manifest parse(const std::string& text, const std::string& file, bool is_kernel) {
   try {
     const toml::table root = toml::parse(text, file);
-    return read_manifest(Field(root, ""));
+    return read_manifest(Field(root, ""), is_kernel);
   } catch (const toml::parse_error& error) {
     throw InputError("{}:{}: not valid TOML in UTF-8: {}", file, error.source().begin.line, error.description());
   }
+}
+
+}  // namespace
+
+Manifest parse_manifest(const std::string& text, const std::string& file) { return parse(text, file, true); }
+
+Manifest manifest_of(const Variant& variant) {
+  return parse(variant.manifest, variant.name, variant.kind == VariantKind::kernel);
 }
 
 }  // namespace gemmtune

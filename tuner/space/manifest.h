@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tuner/core/problem.h"
+#include "tuner/core/variant.h"
 #include "tuner/space/expression.h"
 #include "tuner/space/space.h"
 
@@ -62,5 +63,8 @@ struct Manifest {
 
 /// Throws InputError with the file, line and key of a mistake.
 Manifest parse_manifest(const std::string& text, const std::string& file);
+
+/// A library's manifest has parameters and conditions, but no source or launch.
+Manifest manifest_of(const Variant& variant);
 
 }  // namespace gemmtune

@@ -19,10 +19,12 @@ const Expression* first_false(const std::vector<Expression>& conditions, const s
 }
 
 bool takes_batches(const Manifest& manifest) {
-  return std::ranges::any_of(manifest.launches, [](const LaunchForm& launch) {
-    return std::ranges::any_of(
-        launch.arguments, [](const ArgumentForm& form) { return form.text == "stride_c" || form.text == "batch"; });
-  });
+  const bool is_library = manifest.launches.empty();
+  return is_library || std::ranges::any_of(manifest.launches, [](const LaunchForm& launch) {
+           return std::ranges::any_of(launch.arguments, [](const ArgumentForm& form) {
+             return form.text == "stride_c" || form.text == "batch";
+           });
+         });
 }
 
 void add_rules(const std::vector<Expression>& conditions, const Facts& facts, std::vector<Rule>& rules) {

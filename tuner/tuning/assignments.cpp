@@ -13,16 +13,26 @@ std::string place_of(const Selection& selection, const char* column) { return se
 /// Libraries, which may compile for long, come after the kernels.
 std::int64_t priority(const CatalogEntry* entry) { return entry->manifest ? entry->manifest->priority : -1000; }
 
+std::string stock_name(const std::string& name) {
+  return name.ends_with(kTunedSuffix) ? name.substr(0, name.size() - kTunedSuffix.size()) : name;
+}
+
 Variants variants_of(const Selection& selection, const Catalog& catalog) {
   Variants result;
   for (const std::string& name : selection.variants) {
     result.push_back(catalog.find(name));
     if (result.back() != nullptr) continue;
-    if (std::ranges::any_of(known_libraries(), [&](const KnownLibrary& library) { return library.name == name; })) {
+    if (std::ranges::count(known_libraries(), stock_name(name), &KnownLibrary::name) > 0) {
       throw EnvironmentError("{}: the library for '{}' is not installed", place_of(selection, "variant"), name);
     }
     throw InputError("{}: unknown variant '{}'; {}", place_of(selection, "variant"), name,
                      suggestion(name, catalog.names()));
+  }
+  // A tuned library must beat its own stock settings.
+  for (const CatalogEntry* entry : Variants(result)) {
+    if (entry->variant->kind != VariantKind::clblast_tuned) continue;
+    const CatalogEntry* stock = catalog.find(stock_name(entry->variant->name));
+    if (std::ranges::count(result, stock) == 0) result.push_back(stock);
   }
   if (result.empty()) {
     for (const CatalogEntry& entry : catalog.entries()) result.push_back(&entry);
@@ -77,7 +87,7 @@ void add_entries(const CatalogEntry& entry, const Selection& selection, Assignme
     return;
   }
   // A kernel that the user has added always gets a row.
-  if (!named && entry.variant->path.empty() && !suits(*entry.manifest, problem, device)) return;
+  if (!named && !entry.variant->given && !suits(*entry.manifest, problem, device)) return;
   std::set<Overrides> seen;
   for (Overrides overrides : selection.overrides) {
     std::erase_if(overrides, [&](const auto& setting) {

@@ -49,6 +49,11 @@ void interleave_repetitions() {
 std::vector<Outcome> run_group(Executor& executor, const std::vector<BenchEntrant>& group, Collector& collector) {
   std::vector<Task> tasks;
   std::ranges::transform(group, std::back_inserter(tasks), &BenchEntrant::task);
+  std::vector<std::optional<Seconds>> cold_starts(tasks.size());
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    if (!std::exchange(tasks[i].cold_start, false)) continue;
+    if (const auto outcome = start_cold(executor, tasks[i])) cold_starts[i] = outcome->measurement.cold_start_time;
+  }
   Round round(executor, tasks);
   std::set<std::string> spoilt;
   for (std::size_t i = 0; i < group.size(); ++i) {
@@ -72,10 +77,20 @@ std::vector<Outcome> run_group(Executor& executor, const std::vector<BenchEntran
   benchmark::RunSpecifiedBenchmarks(&collector, ".");
   benchmark::ClearRegisteredBenchmarks();
   collector.write_all_but(spoilt);
-  return round.outcomes();
+  std::vector<Outcome> outcomes = round.outcomes();
+  for (std::size_t i = 0; i < tasks.size(); ++i) outcomes[i].measurement.cold_start_time = cold_starts[i];
+  return outcomes;
 }
 
 }  // namespace
+
+std::optional<Outcome> start_cold(Executor& executor, Task task) {
+  task.action = Action::measure;
+  task.iterations = 1;
+  task.cold_start = true;
+  executor.submit(std::move(task));
+  return executor.wait(now() + kForever);
+}
 
 void run_bench(Executor& executor, const std::vector<std::vector<BenchEntrant>>& groups, std::ostream& json,
                const std::function<void(const std::vector<Outcome>&)>& done) {

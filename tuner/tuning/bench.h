@@ -15,6 +15,9 @@ struct BenchEntrant {
   Task task;  ///< Its `iterations` is the number of repetitions.
 };
 
+/// Measures the task once in a new worker with empty driver caches. Nothing if a signal arrives first.
+std::optional<Outcome> start_cold(Executor& executor, Task task);
+
 /// Runs each group of entrants as Google Benchmark benchmarks, their repetitions interleaved at random, with manual
 /// time from the executor's samples. Hands each group's outcomes to `done`, and writes the library's JSON for all.
 void run_bench(Executor& executor, const std::vector<std::vector<BenchEntrant>>& groups, std::ostream& json,

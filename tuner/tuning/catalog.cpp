@@ -17,7 +17,7 @@ Catalog::Catalog() {
 void Catalog::add(Variant variant) {
   std::erase_if(entries_, [&](const CatalogEntry& entry) { return entry.variant->name == variant.name; });
   std::optional<Manifest> manifest;
-  if (variant.kind == VariantKind::kernel) manifest = parse_manifest(variant.manifest, variant.name);
+  if (!variant.manifest.empty()) manifest = manifest_of(variant);
   entries_.push_back({std::make_shared<const Variant>(std::move(variant)), std::move(manifest)});
 }
 
@@ -40,6 +40,9 @@ const std::vector<KnownLibrary>& known_libraries() {
   static const std::vector<KnownLibrary> libraries{
       {"clblast", VariantKind::clblast, {"libclblast.so.1"}},
       {"openblas", VariantKind::cblas, {"libopenblas.so.0"}},
+      {"blis", VariantKind::cblas, {"libblis.so.4"}},
+      {"mkl", VariantKind::cblas, {"libmkl_rt.so.2", "libmkl_rt.so"}},
+      {"clblas", VariantKind::clblas, {"libclBLAS.so.2"}},
       {"cublas", VariantKind::cublas, {"libcublas.so.13", "libcublas.so.12", "/usr/local/cuda/lib64/libcublas.so"}},
   };
   return libraries;

@@ -12,7 +12,7 @@ namespace gemmtune {
 
 struct CatalogEntry {
   std::shared_ptr<const Variant> variant;
-  std::optional<Manifest> manifest;  ///< A library has none.
+  std::optional<Manifest> manifest;  ///< A library without parameters has none.
 };
 
 /// The variants that a run may use.

@@ -22,13 +22,14 @@ Seconds turn_cost(const Finalist& finalist) {
 std::vector<Finalist> finalists_of(const Contest& contest, const std::optional<Timed>& previous_winner) {
   std::vector<Finalist> result;
   std::set<std::string> variants;
-  std::size_t kernels = 0;
-  Seconds fastest_kernel = kForever;
+  std::map<VariantKind, std::vector<Seconds>> times;
   for (const Timed& one : contest.ranking()) {
     const bool leads_variant = variants.insert(one.candidate.variant->name).second;
-    if (one.candidate.variant->kind == VariantKind::kernel) {
-      fastest_kernel = std::min(fastest_kernel, one.time);
-      if (one.time > kNear * fastest_kernel || (kernels++ >= kFastest && !leads_variant)) continue;
+    // Kernels are weighed against kernels, and a tuned library's configurations against each other.
+    if (!one.candidate.variant->manifest.empty()) {
+      std::vector<Seconds>& rivals = times[one.candidate.variant->kind];
+      rivals.push_back(one.time);
+      if (one.time > kNear * rivals.front() || (rivals.size() > kFastest && !leads_variant)) continue;
     }
     result.push_back({&contest, one});
   }

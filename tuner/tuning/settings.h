@@ -16,6 +16,7 @@ struct Settings {
   Limits limits;
   bool warm_start = true;
   bool fresh = false;
+  bool cold_starts = false;  ///< Each back end's first task in a precision is a cold start.
 };
 
 }  // namespace gemmtune

@@ -115,6 +115,12 @@ class Tuner {
             contest.iterations_for(*candidate.variant)};
   }
 
+  bool wants_cold_start(const Task& task) {
+    const Variant& variant = *task.candidate.variant;
+    return settings_.cold_starts && variant.manifest.empty() &&
+           started_cold_.emplace(device_id(task.device), variant.hash, task.problem.precision).second;
+  }
+
   /// Fills each device's pipeline. False if nothing is under way after that.
   bool feed(std::optional<Pick> (Schedule::*next)()) {
     const Instant started = now();
@@ -126,7 +132,9 @@ class Tuner {
       while (!waits && schedule.pending() < executor_.depth(schedule.device())) {
         const auto pick = (schedule.*next)();
         if (!pick) break;
-        executor_.submit(task_for(*pick->contest, pick->candidate));
+        Task task = task_for(*pick->contest, pick->candidate);
+        task.cold_start = wants_cold_start(task);
+        executor_.submit(std::move(task));
       }
       busy |= waits || schedule.pending() > 0;
     }
@@ -257,6 +265,7 @@ class Tuner {
   std::vector<Schedule> schedules_;
   std::map<const Contest*, Past> pasts_;
   std::vector<Precedent> precedents_;
+  std::set<std::tuple<std::string, std::string, Precision>> started_cold_;
   Seconds reserve_{};
   Instant reserved_at_;
   Progress progress_;

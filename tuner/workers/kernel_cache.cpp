@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <vector>
+#include "tuner/workers/descriptor.h"
 
 namespace gemmtune {
 namespace {
@@ -78,6 +79,22 @@ void trim_kernel_cache(const fs::path& folder, std::uintmax_t bound) {
     }
   } catch (const fs::filesystem_error&) {
     // There is no cache yet, or another run is changing it; the next trim makes up for this one.
+  }
+}
+
+EmptyCache::EmptyCache() : path_(from_environment("POCL_CACHE_DIR") / "cold-XXXXXX") {
+  checked(mkdtemp(path_.data()) == nullptr ? -1 : 0, "make an empty kernel cache");
+}
+
+EmptyCache::~EmptyCache() {
+  std::error_code left_for_the_next_trim;
+  fs::remove_all(path_, left_for_the_next_trim);
+}
+
+void point_drivers_at(const std::string& folder) {
+  for (const char* name :
+       {"POCL_CACHE_DIR", "CUDA_CACHE_PATH", "NEO_CACHE_DIR", "MESA_SHADER_CACHE_DIR", "AMD_COMGR_CACHE_DIR"}) {
+    setenv(name, folder.c_str(), 1);
   }
 }
 

@@ -20,4 +20,21 @@ std::string use_kernel_cache();
 void trim_kernel_cache(const std::filesystem::path& folder = kernel_cache_folder(),
                        std::uintmax_t bound = kKernelCacheBytes);
 
+/// A new folder within PoCL's cache that goes with the object.
+class EmptyCache {
+ public:
+  EmptyCache();
+  EmptyCache(const EmptyCache&) = delete;
+  EmptyCache& operator=(const EmptyCache&) = delete;
+  ~EmptyCache();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+/// Makes the drivers that this process has not yet loaded keep their caches in the folder.
+void point_drivers_at(const std::string& folder);
+
 }  // namespace gemmtune

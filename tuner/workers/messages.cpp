@@ -38,15 +38,17 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Problem, precision, m, n, k, batch, layout, t
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, name, vendor, platform, driver, type, host, instance, index, compute_units,
                                    clock_mhz, max_work_group_size, max_work_item_sizes, local_memory, global_memory,
                                    max_allocation, vector_bytes, compute_capability, has_fp64)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variant, name, kind, manifest, source, path, version, hash, baseline)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variant, name, kind, manifest, source, path, version, hash, baseline, given)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, variant, configuration)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, launch, build, worthwhile)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Effort, build, check, measure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, status, reason, log, options, max_error, samples, calls_per_sample,
-                                   kernel_time, host_time, build_time, first_call_time, limits, effort)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, action, device, problem, candidate, limits, time_to_beat, iterations)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, errand, task, binary)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, measurement, binary, devices, library)
+                                   kernel_time, host_time, build_time, first_call_time, cold_start_time, limits, effort)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, action, device, problem, candidate, limits, time_to_beat, iterations,
+                                   cold_start)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Probe, kind, subject, method, bytes, work_group, flops, time, failure)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, errand, task, binary, empty_cache, probe)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, measurement, binary, devices, library, probes)
 
 namespace {
 

@@ -4,17 +4,20 @@
 #include <string>
 #include <vector>
 
+#include "tuner/core/probe.h"
 #include "tuner/core/task.h"
 
 namespace gemmtune {
 
-enum class Errand { list_devices, inspect_library, compile, run };
+enum class Errand { list_devices, inspect_library, compile, run, probe };
 
-/// What the tuner sends to a worker. `inspect_library` reads only the task's variant.
+/// What the tuner sends to a worker. `inspect_library` reads only the task's variant, and `probe` its device.
 struct Order {
   Errand errand = Errand::list_devices;
   Task task;
   std::string binary;
+  std::string empty_cache;  ///< For a cold start: the folder for the drivers' caches.
+  ProbeKind probe = ProbeKind::peak;
 };
 
 struct Reply {
@@ -22,6 +25,7 @@ struct Reply {
   std::string binary;
   std::vector<Device> devices;
   Variant library;
+  std::vector<Probe> probes;
 };
 
 std::string encode(const Order& order);

@@ -9,15 +9,21 @@
 namespace gemmtune {
 namespace {
 
-constexpr const char* kKernelLane = "kernels";
-constexpr const char* kBuildLane = "builds";
 constexpr double kBinaryBytesKept = 256e6;
 /// Compilers and drivers leak, so workers are replaced after this many orders.
 constexpr int kOrdersOfBuilder = 200;
 constexpr int kOrdersOfMeasurer = 2000;
 constexpr int kBuildsBetweenTrims = 200;
 
-bool runs_alone(const Task& task) { return runs_on_host_cores(task.device) || task.action == Action::sample; }
+bool runs_alone(const Task& task) {
+  return runs_on_host_cores(task.device) || task.action == Action::sample || task.cold_start;
+}
+
+/// All kernels share a lane. Each library has its own, so that two builds of one never meet in a process.
+std::string lane_of(const Task& task) {
+  if (task.cold_start) return "cold starts";
+  return task.candidate.variant->kind == VariantKind::kernel ? "kernels" : task.candidate.variant->hash;
+}
 
 /// Whether the worker's memory or its driver's state may be damaged.
 bool leaves_damage(const Task& task, Status status) {
@@ -52,9 +58,12 @@ std::size_t Pool::depth(const Device& device) const {
 
 std::string Pool::program_of(const Task& task) {
   const Variant& variant = *task.candidate.variant;
-  if (variant.kind != VariantKind::kernel) return {};
-  const Manifest& manifest =
-      manifests_.obtain(variant.hash, 1, [&] { return parse_manifest(variant.manifest, variant.name); });
+  if (variant.manifest.empty() || task.cold_start) return {};
+  if (variant.kind != VariantKind::kernel) {
+    return fingerprint(device_id(task.device) + variant.hash + describe(task.candidate) +
+                       name_of(task.problem.precision));
+  }
+  const Manifest& manifest = manifests_.obtain(variant.hash, 1, [&] { return manifest_of(variant); });
   try {
     const Call call = plan_call(manifest, task.problem, task.device, task.candidate.configuration);
     return fingerprint(device_id(task.device) + variant.hash + call.options);
@@ -70,37 +79,38 @@ void Pool::submit(Task task) {
 
 bool Pool::is_built(const Job& job) { return job.program.empty() || builds_.find(job.program) != nullptr; }
 
-Pool::Seat* Pool::free_seat(const Device& device, const std::string& lane, std::size_t most) {
-  const std::string id = device_id(device);
+Pool::Seat* Pool::free_seat(const Task& task, bool builds) {
+  const std::string id = device_id(task.device);
+  const std::string lane = lane_of(task);
   std::size_t taken = 0;
   for (Seat& seat : seats_) {
-    if (seat.device != id || seat.lane != lane) continue;
-    if (!seat.job) return &seat;
-    ++taken;
+    if (seat.device != id || seat.builds != builds) continue;
+    if (!seat.job && seat.lane == lane) return &seat;
+    if (seat.job) ++taken;
   }
-  return taken < most ? &seats_.emplace_back(Seat{id, lane}) : nullptr;
+  return taken < (builds ? builders(task.device) : 1) ? &seats_.emplace_back(Seat{id, lane, builds}) : nullptr;
 }
 
-void Pool::start(Seat& seat, Errand errand, const Job& job) {
-  const int most = errand == Errand::compile ? kOrdersOfBuilder : kOrdersOfMeasurer;
+void Pool::start(Seat& seat, const Job& job) {
+  const int most = seat.builds ? kOrdersOfBuilder : kOrdersOfMeasurer;
   if (seat.worker && (!seat.worker->is_alive() || seat.worker->orders_taken() >= most)) seat.worker.reset();
   if (!seat.worker) seat.worker = std::make_unique<Worker>(program_);
+  if (job.task.cold_start) seat.empty_cache = std::make_unique<EmptyCache>();
   const Build* build = builds_.find(job.program);
-  seat.worker->start({errand, job.task, build != nullptr ? build->binary : ""});
+  seat.worker->start({seat.builds ? Errand::compile : Errand::run, job.task, build != nullptr ? build->binary : "",
+                      seat.empty_cache ? seat.empty_cache->path() : ""});
   seat.job = job;
 }
 
 void Pool::start_build(const Job& job) {
   if (std::ranges::any_of(seats_, [&](const Seat& seat) { return seat.job && seat.job->program == job.program; }))
     return;
-  if (Seat* seat = free_seat(job.task.device, kBuildLane, builders(job.task.device)))
-    start(*seat, Errand::compile, job);
+  if (Seat* seat = free_seat(job.task, true)) start(*seat, job);
 }
 
 void Pool::dispatch(bool alone_too) {
   const auto any_measures = [&](const auto& condition) {
-    return std::ranges::any_of(
-        seats_, [&](const Seat& seat) { return seat.job && seat.lane != kBuildLane && condition(seat); });
+    return std::ranges::any_of(seats_, [&](const Seat& seat) { return seat.job && !seat.builds && condition(seat); });
   };
   if (any_measures([](const Seat& seat) { return runs_alone(seat.job->task); })) return;
   for (auto job = waiting_.begin(); job != waiting_.end();) {
@@ -121,9 +131,7 @@ void Pool::dispatch(bool alone_too) {
       ++job;
       continue;
     }
-    const Variant& variant = *task.candidate.variant;
-    start(*free_seat(task.device, variant.kind == VariantKind::kernel ? kKernelLane : variant.hash, 1), Errand::run,
-          *job);
+    start(*free_seat(task, false), *job);
     job = waiting_.erase(job);
     if (alone) return;
   }
@@ -146,7 +154,10 @@ void Pool::finish_build(Seat& seat, const Job& job, Reply reply) {
 
 void Pool::finish_run(Seat& seat, Job job, Measurement measurement) {
   const bool had_other_tasks = seat.worker->orders_taken() > 1;
-  if (leaves_damage(job.task, measurement.status)) {
+  if (job.task.cold_start) {
+    seat.worker.reset();
+    seat.empty_cache.reset();
+  } else if (leaves_damage(job.task, measurement.status)) {
     seat.worker.reset();
     // An earlier candidate may have done the damage, or the kept matrices have left no room.
     if (had_other_tasks && !job.retried) {
@@ -190,7 +201,7 @@ std::optional<Outcome> Pool::wait(Instant until) {
       auto reply = seat.job ? seat.worker->finish() : std::nullopt;
       if (!reply) continue;
       Job job = *std::exchange(seat.job, std::nullopt);
-      if (seat.lane == kBuildLane) {
+      if (seat.builds) {
         finish_build(seat, job, std::move(*reply));
       } else {
         finish_run(seat, std::move(job), std::move(reply->measurement));

@@ -8,6 +8,7 @@
 
 #include "tuner/core/recent.h"
 #include "tuner/space/manifest.h"
+#include "tuner/workers/kernel_cache.h"
 #include "tuner/workers/worker.h"
 
 namespace gemmtune {
@@ -42,7 +43,9 @@ class Pool : public Executor {
   /// A worker with what it is doing.
   struct Seat {
     std::string device;
-    std::string lane;  ///< The library's hash, kKernelLane or kBuildLane.
+    std::string lane;  ///< The back end that its worker has open.
+    bool builds = false;
+    std::unique_ptr<EmptyCache> empty_cache;  ///< For a cold start; it outlives the worker.
     std::unique_ptr<Worker> worker;
     std::optional<Job> job;
   };
@@ -50,9 +53,9 @@ class Pool : public Executor {
   [[nodiscard]] std::size_t builders(const Device& device) const;
   std::string program_of(const Task& task);
   bool is_built(const Job& job);
-  /// An idle seat in the lane, if the lane has one or may have one more.
-  Seat* free_seat(const Device& device, const std::string& lane, std::size_t most);
-  void start(Seat& seat, Errand errand, const Job& job);
+  /// An idle seat that can build or measure the task, if its lane has one or may have one more.
+  Seat* free_seat(const Task& task, bool builds);
+  void start(Seat& seat, const Job& job);
   void start_build(const Job& job);
   /// Starts all that can start. A task that needs the machine alone starts only if `alone_too`.
   void dispatch(bool alone_too);

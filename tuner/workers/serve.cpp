@@ -8,8 +8,10 @@
 #include <csignal>
 #include <cstdio>
 
+#include "tuner/measure/probes.h"
 #include "tuner/measure/rig.h"
 #include "tuner/opencl/devices.h"
+#include "tuner/workers/kernel_cache.h"
 #include "tuner/workers/messages.h"
 #include "tuner/workers/pulse.h"
 
@@ -32,7 +34,8 @@ class Server {
       if (order.errand == Errand::list_devices) reply.devices = list_devices();
       if (order.errand == Errand::inspect_library) reply.library = inspect_library(*order.task.candidate.variant);
       if (order.errand == Errand::compile) reply.measurement = rig(order.task).compile(order.task, reply.binary);
-      if (order.errand == Errand::run) reply.measurement = rig(order.task).run(order.task, order.binary);
+      if (order.errand == Errand::run) reply.measurement = run(order);
+      if (order.errand == Errand::probe) reply.probes = run_probes(order.probe, order.task.device);
     } catch (const cl::Error& error) {
       reply.measurement = failed(Status::launch_failed, describe(error));
     } catch (const std::exception& error) {
@@ -42,6 +45,19 @@ class Server {
   }
 
  private:
+  Measurement run(const Order& order) {
+    if (!order.task.cold_start) return rig(order.task).run(order.task, order.binary);
+    point_drivers_at(order.empty_cache);
+    const Instant start = now();
+    Rig& fresh = rig(order.task);
+    const Seconds opening = since(start);
+    Measurement result = fresh.run(order.task, "");
+    if (result.build_time && result.first_call_time) {
+      result.cold_start_time = opening + *result.build_time + *result.first_call_time;
+    }
+    return result;
+  }
+
   /// All of a worker's tasks have one device and one back end.
   Rig& rig(const Task& task) {
     if (!rig_) {

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+#include "results/standings.h"
+
+namespace gemmtune {
+
+/// A device's winner and the host's, on one problem.
+struct Duel {
+  const Row* device = nullptr;
+  const Row* host = nullptr;
+  Seconds transfers{};  ///< What is added to the device's time.
+
+  /// The time that a call saves on the device.
+  [[nodiscard]] Seconds gain() const { return host->time.median - device->time.median - transfers; }
+  /// A tie is no win.
+  [[nodiscard]] bool device_wins() const;
+  /// The calls after which their gains have paid for the device's cold start, if it was measured and is ever paid.
+  [[nodiscard]] std::optional<std::int64_t> calls_to_repay() const;
+};
+
+/// Where a device overtakes its machine's host in one precision.
+struct Crossover {
+  bool with_transfers = false;
+  std::vector<Duel> duels;   ///< By operations: the plain squares if there are several, and else all problems.
+  std::optional<Duel> from;  ///< The smallest from which the device wins them all.
+
+  [[nodiscard]] const StoredDevice& device() const { return *duels.front().device->device; }
+  [[nodiscard]] Precision precision() const { return duels.front().device->problem->problem.precision; }
+};
+
+/// One for resident data, and one with transfers if the device has been probed.
+std::vector<Crossover> crossovers(const std::vector<Standing>& standings);
+
+}  // namespace gemmtune

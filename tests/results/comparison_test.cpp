@@ -1,0 +1,71 @@
+#include "tests/support/expect.h"
+#include "tests/support/history.h"
+#include "tests/support/process.h"
+
+namespace gemmtune {
+namespace {
+
+class Compare : public testing::Test {
+ protected:
+  /// The exit status, then each verdict.
+  std::vector<std::string> verdicts(const std::string& options = "") {
+    before.store.commit();
+    after.store.commit();
+    const Ending ending = gemmtune(before.folder, "compare gemmtune.db " + after.path + " --format json" + options);
+    std::vector<std::string> result = column(from_json(ending.out), "verdict");
+    result.insert(result.begin(), std::to_string(ending.status));
+    return result;
+  }
+
+  void add_pair(std::int64_t size, double old_ms, std::optional<double> new_ms) {
+    before.problem = after.problem = shape(size, size, size);
+    before.add(named("kernel"), old_ms);
+    after.add(named("kernel"), new_ms);
+  }
+
+  History before;
+  History after;
+};
+
+TEST_F(Compare, DriftAndGainsPassAcrossANewDriverAndHost) {
+  after.device.driver = "newer";
+  after.device.host = "another";
+  add_pair(1, 10, 10.2);
+  add_pair(2, 10, 10.8);
+  add_pair(3, 10, 7);
+  EXPECT_THAT(verdicts(), ElementsAre("0", "same", "unsure", "faster"));
+  EXPECT_THAT(verdicts(" --drift 1%"), ElementsAre("1", "same", "slower", "faster"));
+}
+
+TEST_F(Compare, AFifthMoreTimeFailsUnlessTheThresholdAllowsIt) {
+  add_pair(1, 10, 12);
+  EXPECT_THAT(verdicts(), ElementsAre("1", "slower"));
+  EXPECT_THAT(verdicts(" --threshold 25%"), ElementsAre("0", "same"));
+}
+
+TEST_F(Compare, DriftThatTheOldDatabaseHasSeenIsAllowed) {
+  before.add(named("kernel"), 14);
+  add_pair(1000, 10, 13);
+  EXPECT_THAT(verdicts(), ElementsAre("0", "unsure"));
+}
+
+TEST_F(Compare, FailingAndMissingProblemsAndDevicesFail) {
+  add_pair(1, 10, std::nullopt);
+  before.problem = shape(2, 2, 2);
+  before.add(named("kernel"), 10);
+  before.device.name = "Retired GPU";
+  before.problem = shape(1, 1, 1);
+  before.add(named("kernel"), 10);
+  EXPECT_THAT(verdicts(), UnorderedElementsAre("1", "failing", "missing", "missing"));
+}
+
+TEST_F(Compare, ALosersSlowdownShowsOnlyPerVariant) {
+  add_pair(1, 10, 10);
+  before.add(named("other"), 20);
+  after.add(named("other"), 30);
+  EXPECT_THAT(verdicts(), ElementsAre("0", "same"));
+  EXPECT_THAT(verdicts(" --per-variant"), ElementsAre("1", "same", "slower"));
+}
+
+}  // namespace
+}  // namespace gemmtune

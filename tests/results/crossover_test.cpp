@@ -1,0 +1,53 @@
+#include "tests/support/expect.h"
+#include "tests/support/history.h"
+#include "tests/support/process.h"
+
+namespace gemmtune {
+namespace {
+
+/// A device that takes 1 ms a call at any size, a host that takes 0.5, 2 and 50, and copies of 1 ms each.
+class Costs : public testing::Test {
+ protected:
+  Costs() {
+    const Device host{.name = "host", .host = gpu.host};
+    for (const auto& [size, host_ms] : {std::pair{8, 0.5}, {16, 2.0}, {32, 50.0}}) {
+      history.problem = shape(size, size, size);
+      history.device = host;
+      history.add(named("blas", VariantKind::cblas), host_ms);
+      history.device = gpu;
+      history.add(named("kernel"), 1);
+    }
+    history.store.commit();
+  }
+
+  void probe(Seconds copy) {
+    history.store.add({{.kind = ProbeKind::write, .subject = kPageable, .bytes = 1 << 20, .time = copy},
+                       {.kind = ProbeKind::read, .subject = kPageable, .bytes = 1 << 20, .time = copy}},
+                      gpu);
+    history.store.commit();
+  }
+
+  Device gpu = fake_gpu();
+  History history;
+};
+
+TEST_F(Costs, TransfersMoveTheCrossoverOrRemoveIt) {
+  query(history.path, "UPDATE measurement SET cold_start_ms = 100.5");
+  probe(Seconds(1e-3));
+  const Records rows = table_from(history.folder, "crossover --stored");
+  EXPECT_THAT(column(rows, "m"), ElementsAre("16", "32"));
+  EXPECT_THAT(column(rows, "calls_to_repay"), ElementsAre("100", "3"));
+  probe(Seconds(1));
+  EXPECT_THAT(column(table_from(history.folder, "crossover --stored"), "beats_host"), ElementsAre("from", "never"));
+}
+
+TEST_F(Costs, BestRanksTheHostAgainstTheDeviceWithItsCopies) {
+  EXPECT_THAT(gemmtune(history.folder, "best --include transfers").err, HasSubstr("gemmtune probe"));
+  probe(Seconds(1e-3));
+  const Records first = where(table_from(history.folder, "best --include transfers"), "rank", "1");
+  EXPECT_THAT(column(first, "variant"), ElementsAre("blas", "blas", "kernel"));
+  EXPECT_THAT(column(first, "time_ms"), ElementsAre("0.5", "2.0", "4.0"));
+}
+
+}  // namespace
+}  // namespace gemmtune

@@ -1,0 +1,70 @@
+// AMD's clBLAS.
+
+#include "tuner/backends/kinds.h"
+#include "tuner/backends/opencl_target.h"
+
+namespace gemmtune {
+namespace {
+
+/// The order is 0 for row-major, and a transpose 0 for none. A build needs no clBLAS header.
+template <typename Real>
+using Gemm = int(int order, int trans_a, int trans_b, std::size_t m, std::size_t n, std::size_t k, Real alpha, cl_mem a,
+                 std::size_t offset_a, std::size_t lda, cl_mem b, std::size_t offset_b, std::size_t ldb, Real beta,
+                 cl_mem c, std::size_t offset_c, std::size_t ldc, cl_uint queue_count, cl_command_queue* queues,
+                 cl_uint wait_count, const cl_event* wait_for, cl_event* events);
+
+void check(int status) {
+  if (status == CL_SUCCESS) return;
+  throw CandidateFailure(status == CL_BUILD_PROGRAM_FAILURE ? Status::build_failed : Status::launch_failed,
+                         fmt::format("clBLAS gave the status {}", status));
+}
+
+template <typename Real>
+std::unique_ptr<Solver> bind(Gemm<Real>* gemm, cl_command_queue queue, const Operands& operands) {
+  if (gemm == nullptr) throw CandidateFailure(Status::unsupported, "the library has no clblasDgemm");
+  return std::make_unique<FunctionSolver>([=]() mutable {
+    const Problem& p = operands.problem;
+    for (std::int64_t i = 0; i < p.batch; ++i) {
+      check(gemm(p.layout == Layout::col, p.trans_a, p.trans_b, p.m, p.n, p.k, static_cast<Real>(p.alpha),
+                 static_cast<cl_mem>(operands.a), i * storage_of_a(p).stride(), p.lda, static_cast<cl_mem>(operands.b),
+                 i * storage_of_b(p).stride(), p.ldb, static_cast<Real>(p.beta), static_cast<cl_mem>(operands.c),
+                 i * storage_of_c(p).stride(), p.ldc, 1, &queue, 0, nullptr, nullptr));
+    }
+  });
+}
+
+class ClBlasBackend : public Backend {
+ public:
+  ClBlasBackend(const Library& library, const Device& device) : library_(library), target_(device) {
+    check(library.require<int()>("clblasSetup")());
+  }
+
+  Target& target() override { return target_; }
+
+  std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const Operands& operands) override {
+    cl_command_queue queue = target_.queue().commands();
+    return operands.problem.precision == Precision::fp64
+               ? bind<double>(library_.find<Gemm<double>>("clblasDgemm"), queue, operands.as_given())
+               : bind<float>(library_.require<Gemm<float>>("clblasSgemm"), queue, operands.as_given());
+  }
+
+ private:
+  Library library_;
+  OpenClTarget target_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> open_clblas(const Library& library, const Device& device) {
+  return std::make_unique<ClBlasBackend>(library, device);
+}
+
+std::string clblas_version(const Library& library) {
+  library.require<Gemm<float>>("clblasSgemm");
+  library.require<int()>("clblasSetup");
+  std::array<unsigned, 3> parts{};
+  library.require<int(unsigned*, unsigned*, unsigned*)>("clblasGetVersion")(&parts[0], &parts[1], &parts[2]);
+  return fmt::format("clBLAS {}.{}.{}", parts[0], parts[1], parts[2]);
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,100 @@
+#include "tuner/cli/tune_work.h"
+#include <set>
+#include "tuner/cli/common.h"
+#include "tuner/cli/machine.h"
+#include "tuner/cli/progress.h"
+#include "tuner/core/interrupt.h"
+#include "tuner/tuning/tuner.h"
+
+namespace gemmtune {
+namespace {
+
+constexpr Seconds kDefaultBudgetPerProblem{30};
+
+void announce(const Work& work, const std::vector<Device>& devices, const Settings& settings) {
+  std::vector<std::string> names;
+  std::ranges::transform(devices, std::back_inserter(names), &Device::name);
+  tell("Tuning {} problem{} on {}{}.", work.requests.size(), work.requests.size() == 1 ? "" : "s", join(names, " and "),
+       settings.budget ? fmt::format(", with a budget of {}", describe(*settings.budget)) : "");
+}
+
+void list_problems(const char* why, const std::vector<Problem>& problems) {
+  for (const Problem& problem : problems) tell("{}: {}", why, describe(problem));
+}
+
+void summarise(const RunSummary& summary, Seconds elapsed) {
+  tell("{} {}: {} candidates tried, {} of them not ok; {} reused from the database.",
+       interrupted() != 0 ? "Interrupted after" : "Done in", describe(elapsed), summary.measured, summary.failed,
+       summary.reused);
+  tell("Time, summed over workers: build {:.1f} s, check {:.1f} s, measure {:.1f} s, search {:.1f} s.",
+       summary.effort.build.count(), summary.effort.check.count(), summary.effort.measure.count(),
+       summary.search_time.count());
+  list_problems(interrupted() != 0 ? "not reached" : "not reached within the budget", summary.unreached);
+  list_problems("no correct candidate", summary.unsolved);
+  if (summary.failed > 0 || !summary.unsolved.empty())
+    tell("`gemmtune results` gives each candidate's status and reason.");
+}
+
+/// Adds the problems that no variant was assigned to.
+void add_unassigned(const Work& work, std::vector<Problem>& unsolved) {
+  std::set<Problem> assigned;
+  for (const Assignment& assignment : work.assignments) assigned.insert(assignment.request.problem);
+  for (const Request& request : work.requests) {
+    if (!assigned.contains(request.problem)) unsolved.push_back(request.problem);
+  }
+}
+
+}  // namespace
+
+std::vector<Option> search_options() {
+  const std::vector<Option> own{
+      {"--strategy", "auto, exhaustive or random", Takes::one, "NAME", "auto"},
+      {"--budget", "Time for the whole run (30s a problem, unless --evals or exhaustive is given)", Takes::one, "TIME"},
+      {"--evals", "The most candidates for each problem and device, stored ones counted", Takes::one, "N"},
+      {"--seed", "Fixes the search's choices", Takes::one, "N", "0"},
+      {"--no-warm-start", "Take no hints from earlier runs or the reference results", Takes::nothing},
+      {"--fresh", "Ignore the stored results, and measure again", Takes::nothing},
+      database_option()};
+  return own + limit_options();
+}
+
+Settings settings_of(const Arguments& arguments) {
+  Settings settings;
+  settings.strategy = parsed(arguments, "--strategy", parse_name<StrategyKind>);
+  settings.seed = whole_number(arguments, "--seed", 0);
+  if (arguments.has("--budget")) settings.budget = parsed(arguments, "--budget", parse_duration);
+  if (arguments.has("--evals")) settings.evals = whole_number(arguments, "--evals", 1);
+  settings.limits = limits_of(arguments);
+  settings.warm_start = !arguments.has("--no-warm-start");
+  settings.fresh = arguments.has("--fresh");
+  settings.cold_starts = arguments.has("--backend");
+  return settings;
+}
+
+std::vector<Device> devices_in_use(const Work& work) {
+  std::vector<Device> devices = work.devices;
+  std::erase_if(devices, [&](const Device& device) {
+    return std::ranges::none_of(work.assignments,
+                                [&](const Assignment& one) { return one.device.index == device.index; });
+  });
+  return devices;
+}
+
+ExitStatus tune_work(const Arguments& arguments, Settings settings, const Work& work, Executor& executor,
+                     Instant start) {
+  if (!settings.budget && !settings.evals && settings.strategy != StrategyKind::exhaustive) {
+    settings.budget = kDefaultBudgetPerProblem * work.requests.size();
+  }
+  const auto store = open_store(arguments, work.devices, work.catalog);
+  announce(work, devices_in_use(work), settings);
+  RunSummary summary = [&] {
+    ProgressDisplay display;
+    return tune(work.assignments, settings, start, executor, *store,
+                [&](const Progress& progress) { display.show(progress); });
+  }();
+  add_unassigned(work, summary.unsolved);
+  summarise(summary, since(start));
+  return summary.unreached.empty() && summary.unsolved.empty() ? ExitStatus::done : ExitStatus::no_answer;
+}
+
+}  // namespace gemmtune
