@@ -55,7 +55,8 @@ TEST_F(Backends, ClBlasIsSetUpAndItsFailuresAreResults) {
 }
 
 TEST_F(Backends, TunedClBlastRacesItsStockSettings) {
-  table_from(folder, "run --size 48 --variant clblast-tuned --params DIRECT=1 --evals 2 --device cpu");
+  folder.write("sweep.csv", "size,variant,params\n48,clblast-tuned,DIRECT=1 MWG=8\n");
+  table_from(folder, "run sweep.csv --evals 2 --device cpu");
   const Records rows = where(table_from(folder, "results"), "status", "ok");
   EXPECT_THAT(column(rows, "variant"), UnorderedElementsAre("clblast", "clblast-tuned"));
   EXPECT_THAT(column(where(rows, "variant", "clblast-tuned"), "parameters"), Each(HasSubstr("DIRECT=1")));
