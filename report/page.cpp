@@ -1,8 +1,7 @@
 #include "report/page.h"
 
-#include <kainjow/mustache.hpp>
-
 #include "embedded/report_files.h"
+#include "report/code.h"
 #include "report/tables.h"
 #include "tuner/space/files.h"
 
@@ -13,30 +12,29 @@ namespace {
 constexpr const char* kByteOrderMark = "\xef\xbb\xbf";
 
 /// JSON that cannot end the script element around it.
-std::string script_data(const Table& table) {
+std::string inert(const std::string& json) {
   std::string text;
-  for (const char letter : render(table, Format::json)) text += letter == '<' ? "\\u003c" : std::string(1, letter);
+  for (const char letter : json) letter == '<' ? text += "\\u003c" : text += letter;
   return text;
 }
 
 }  // namespace
 
-void write_report(const std::vector<Standing>& standings, const std::filesystem::path& folder) {
-  std::error_code error;
-  create_directories(folder, error);
-  if (error) throw EnvironmentError("cannot make the folder {}: {}", folder.string(), error.message());
-  const Table best = best_table(standings, false);
-  write_file(folder / "best.csv", kByteOrderMark + render(best, Format::csv));
-  write_file(folder / "results.csv", kByteOrderMark + render(results_table(latest_rows(standings)), Format::csv));
-
-  const auto file = [](const char* name) { return std::string(report_files().at(name)); };
-  kainjow::mustache::data parts;
-  parts.set("style", file("page.css"));
-  parts.set("chart_library", file("chart.min.js"));
-  parts.set("script", file("page.js"));
-  parts.set("best", script_data(best));
-  parts.set("leaders", script_data(best_table(standings, true)));
-  write_file(folder / "index.html", kainjow::mustache::mustache(file("page.html")).render(parts));
+void write_report(const ReportContents& contents, const std::filesystem::path& folder) {
+  make_folder(folder);
+  write_file(folder / "best.csv", kByteOrderMark + render(best_table(contents.standings, false), Format::csv));
+  write_file(folder / "results.csv",
+             kByteOrderMark + render(results_table(latest_rows(contents.standings)), Format::csv));
+  std::string script;
+  for (const char* name :
+       {"data.js", "elements.js", "answers.js", "tables.js", "charts.js", "search_charts.js", "page.js"}) {
+    script += report_files().at(name);
+  }
+  write_file(folder / "index.html",
+             fill_template("page.html", {{"style", std::string(report_files().at("page.css"))},
+                                         {"chart_library", std::string(report_files().at("chart.min.js"))},
+                                         {"script", script},
+                                         {"data", inert(page_data(contents))}}));
 }
 
 }  // namespace gemmtune

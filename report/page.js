@@ -1,109 +1,56 @@
-"use strict";
+// Fills the selects, and draws the page again when one changes.
 
-const read = (id) => JSON.parse(document.getElementById(id).textContent);
-const best = read("best-data");
-const leaders = read("leaders-data");
-
-// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"];
-const MARKS = ["circle", "rect", "triangle", "rectRot"];
-const variants = [...new Set(leaders.map((row) => row.variant))].sort();
-
-function add(parent, tag, text = "", className = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
+/** Keeps the choice if it is still offered. @param {string} id @param {[label: string, value: string][]} options */
+function offer(id, options) {
+  const select = document.getElementById(id);
+  const before = select.value;
+  select.replaceChildren(...options.map(([label, value]) => new Option(label, value)));
+  if (options.some(([, value]) => value === before)) select.value = before;
+  select.parentElement.hidden = options.length === 0;
 }
 
-const digits = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
-const factor = (value) => (value === null ? "" : `${digits(value)}×`);
-
-function shape(row) {
-  const parts = [`${row.m}×${row.n}×${row.k}`, row.precision];
-  if (row.trans_a + row.trans_b !== "NN") parts.push(row.trans_a + row.trans_b);
-  if (row.layout === "col") parts.push("column-major");
-  if (row.batch > 1) parts.push(`batch ${row.batch}`);
-  if (row.cache === "cold") parts.push("cold");
-  return parts.join(" ");
+/** @param {string} id @param {string[]} values */
+function offerFilter(id, values) {
+  offer(id, [["all", ""], ...[...new Set(values)].sort().map((value) => [value, value])]);
 }
 
-const COLUMNS = [
-  ["Device", "", (row) => row.device],
-  ["Name", "", (row) => row.name],
-  ["Shape", "", shape],
-  ["Variant", "", (row) => row.variant + (row.tie ? " (tie)" : "") + (row.stale ? " (stale)" : "")],
-  ["GFLOP/s", "number", (row) => digits(row.gflops)],
-  ["Time, ms", "number", (row) => `${digits(row.time_ms)} (${digits(row.low_ms)}–${digits(row.high_ms)})`],
-  ["vs naive", "number", (row) => factor(row.vs_naive)],
-  ["vs CLBlast", "number", (row) => factor(row.vs_clblast)],
-  ["vs vendor", "number", (row) => factor(row.vs_vendor)],
-  ["Parameters", "code", (row) => row.parameters],
-];
+const drawShape = () => drawSearch(searches[chosen("shape")]);
 
-function drawTable() {
-  const table = document.getElementById("best");
-  const shown = COLUMNS.filter(([, , text]) => best.some(text));
-  const heading = add(add(table, "thead"), "tr");
-  for (const [title, style] of shown) add(heading, "th", title, style === "number" ? style : "");
-  const body = add(table, "tbody");
-  for (const row of best) {
-    const line = add(body, "tr");
-    for (const [, style, text] of shown) add(line, "td", text(row), style);
-  }
+function drawFocus() {
+  const rows = groupsShown().get(chosen("focus")) ?? [];
+  drawCharts(rows);
+  const shapes = new Set(rows.map((row) => row.problem));
+  const own = [...searches.entries()].filter(([, search]) => search.device === rows[0]?.device && shapes.has(search.problem));
+  offer("shape", own.map(([place, { problem }]) => [`${problem.label} ${problem.name}`, `${place}`]));
+  drawShape();
 }
 
-function series(variant, rows) {
-  const place = variants.indexOf(variant);
-  const points = rows
-    .filter((row) => row.variant === variant)
-    .map((row) => ({ x: Math.cbrt(row.m * row.n * row.k * row.batch), y: row.gflops, row }))
-    .sort((first, second) => first.x - second.x);
-  const colour = COLOURS[place % COLOURS.length];
-  return {
-    label: points[0]?.row.device === "host" ? `${variant} (host)` : variant,
-    data: points,
-    borderColor: colour,
-    backgroundColor: colour,
-    pointStyle: MARKS[place % MARKS.length],
-    pointRadius: 4,
-    // A line between unlike shapes would suggest a trend that is not there.
-    showLine: points.every(({ x, row }, i) => row.m === row.n && row.n === row.k && x !== points[i - 1]?.x),
-  };
+function drawPage() {
+  drawFailures();
+  drawChanges();
+  if (leaders.length === 0) return;
+  drawAnswers();
+  drawBest();
+  drawMethod();
+  offer("focus", [...groupsShown().keys()].map((title) => [title, title]));
+  drawFocus();
 }
 
-function drawChart(title, rows) {
-  const figure = add(document.getElementById("charts"), "figure");
-  add(figure, "figcaption", title);
-  const canvas = add(add(figure, "div"), "canvas");
-  canvas.setAttribute("role", "img");
-  canvas.setAttribute("aria-label", `GFLOP/s against size on ${title}`);
-  const axis = (text) => ({ type: "logarithmic", title: { display: true, text }, ticks: { maxTicksLimit: 9 } });
-  new Chart(canvas, {
-    type: "scatter",
-    data: { datasets: variants.map((variant) => series(variant, rows)).filter((one) => one.data.length > 0) },
-    options: {
-      animation: false,
-      aspectRatio: 1.5,
-      scales: { x: axis("Size (elements along a side)"), y: axis("GFLOP/s") },
-      plugins: {
-        legend: { labels: { usePointStyle: true } },
-        tooltip: { callbacks: { label: ({ raw }) => `${raw.row.variant}, ${shape(raw.row)}: ${digits(raw.y)} GFLOP/s` } },
-      },
-    },
-  });
-}
+const everything = [...leaders, ...failures, ...changes];
+offerFilter("device", everything.map((item) => item.device.label));
+offerFilter("precision", everything.map((item) => item.problem.precision));
+offerFilter("variant", variantNames);
 
-// The host's libraries are drawn beside each device, and alone only where there is no device.
-function drawCharts() {
-  const isHost = (row) => row.device === "host";
-  for (const precision of new Set(leaders.map((row) => row.precision))) {
-    const rows = leaders.filter((row) => row.precision === precision);
-    const devices = new Set(rows.filter((row) => !isHost(row)).map((row) => row.device));
-    for (const device of devices.size > 0 ? devices : ["host"]) {
-      drawChart(`${device}, ${precision}`, rows.filter((row) => row.device === device || isHost(row)));
-    }
-  }
-}
+const days = [...new Set(raw.dates.map((date) => date.slice(0, 10)))].join(" to ");
+document.getElementById("extent").textContent = counted(raw.measurements, "measurement") + (days && `, ${days}`);
+document.getElementById("empty").hidden = leaders.length > 0;
+for (const id of ["filters", "failures"]) document.getElementById(id).hidden = everything.length === 0;
+for (const part of document.querySelectorAll(".needs-results")) part.hidden = leaders.length === 0;
 
-document.getElementById("empty").hidden = best.length > 0;
-document.querySelector("main").hidden = best.length === 0;
-drawTable();
-drawCharts();
+document.getElementById("filters").onchange = drawPage;
+document.getElementById("focus").onchange = drawFocus;
+document.getElementById("shape").onchange = drawShape;
+addEventListener("beforeprint", () => {
+  for (const details of document.querySelectorAll("details")) details.open = true;
+});
+drawPage();

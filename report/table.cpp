@@ -112,6 +112,8 @@ std::string as_columns(const Table& table, bool markdown) {
 
 }  // namespace
 
+std::string exact_text(const Datum& value) { return text_of(value, true); }
+
 std::string render(const Table& table, Format format) {
   if (format == Format::csv) return as_csv(table);
   return format == Format::json ? as_json(table) : as_columns(table, format == Format::markdown);

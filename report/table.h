@@ -40,6 +40,9 @@ struct Table {
   std::vector<Fields> rows;
 };
 
+/// The value as CSV holds it, before any quoting.
+std::string exact_text(const Datum& value);
+
 std::string render(const Table& table, Format format);
 
 }  // namespace gemmtune

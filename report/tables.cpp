@@ -1,42 +1,16 @@
 #include "report/tables.h"
 
 #include <algorithm>
+#include "results/yardsticks.h"
 
 namespace gemmtune {
 namespace {
 
-/// The leaders that a row is compared with: those of its own device, and the host's if that is the same hardware.
-class Yardsticks {
- public:
-  explicit Yardsticks(const std::vector<Standing>& standings) {
-    for (const Standing& standing : standings) {
-      std::ranges::copy(standing.leaders(), std::back_inserter(leaders_[standing.problem]));
-    }
-  }
-
-  [[nodiscard]] Fields speedups(const Row& row) const {
-    const auto vendor = runs_on_host_cores(row.device->device) ? VariantKind::cblas : VariantKind::cublas;
-    return {{"vs_naive", over(row, [](const Variant& one) { return one.baseline; })},
-            {"vs_clblast", over(row, [](const Variant& one) { return one.kind == VariantKind::clblast; })},
-            {"vs_vendor", over(row, [&](const Variant& one) { return one.kind == vendor; })}};
-  }
-
- private:
-  template <typename Condition>
-  Datum over(const Row& row, const Condition& condition) const {
-    if (row.status != Status::ok || !leaders_.contains(row.problem)) return {};
-    for (const Row* other : leaders_.at(row.problem)) {
-      const Device& device = other->device->device;
-      const bool beside =
-          other->device == row.device || (device.type == DeviceType::host && device.host == row.device->device.host);
-      if (beside && condition(*other->variant) && other->stale == row.stale)
-        return figure(other->time.median / row.time.median);
-    }
-    return {};
-  }
-
-  std::map<const StoredProblem*, std::vector<const Row*>> leaders_;
-};
+Fields speedups(const Yardsticks& yardsticks, const Row& row) {
+  const Speedups found = yardsticks.speedups(row);
+  return {
+      {"vs_naive", figure(found.naive)}, {"vs_clblast", figure(found.clblast)}, {"vs_vendor", figure(found.vendor)}};
+}
 
 Fields rival_fields(const Row& row, const Row* next) {
   if (next == nullptr)
@@ -52,7 +26,7 @@ Fields rival_fields(const Row& row, const Row* next) {
 Table best_table(const std::vector<Standing>& standings, bool per_variant) {
   const Yardsticks yardsticks(standings);
   const auto fields = [&](const Row& row, const Row* next) {
-    return subject_fields(row) + time_fields(row, true) + yardsticks.speedups(row) + rival_fields(row, next) +
+    return subject_fields(row) + time_fields(row, true) + speedups(yardsticks, row) + rival_fields(row, next) +
            detail_fields(row);
   };
   Table table{fields(blank_row(), nullptr)};
@@ -91,7 +65,7 @@ Table transfer_table(const std::vector<Standing>& standings, bool per_variant) {
 Table bench_table(const std::vector<Standing>& standings) {
   const Yardsticks yardsticks(standings);
   const auto fields = [&](const Row& row) {
-    return subject_fields(row) + time_fields(row, true) + yardsticks.speedups(row) +
+    return subject_fields(row) + time_fields(row, true) + speedups(yardsticks, row) +
            Fields{{"status", name_of(row.status), row.status == Status::ok}, {"reason", row.reason}} +
            detail_fields(row);
   };

@@ -53,6 +53,33 @@ CREATE TABLE measurement (
 
 CREATE INDEX measurement_cold_starts ON measurement (measured_at) WHERE cold_start_ms IS NOT NULL;
 
+-- The next two tables are an index that the trigger keeps, so that winners are found without reading every measurement.
+-- A lineup is one version of a variant, on one problem, device and driver.
+CREATE TABLE lineup (
+  id INTEGER PRIMARY KEY, device_id TEXT NOT NULL, problem_id TEXT NOT NULL, variant_hash TEXT NOT NULL,
+  driver TEXT NOT NULL, UNIQUE (device_id, problem_id, variant_hash, driver));
+
+-- The measurement that ranks each candidate of a lineup. A failure's time is infinite.
+CREATE TABLE standing (
+  lineup INTEGER NOT NULL REFERENCES lineup, parameters TEXT NOT NULL, ranks INTEGER NOT NULL,
+  measured_at TEXT NOT NULL, is_final INTEGER NOT NULL, time_ms REAL NOT NULL, run_id TEXT NOT NULL,
+  number INTEGER NOT NULL, UNIQUE (lineup, parameters));
+CREATE INDEX standing_by_time ON standing (lineup, time_ms);
+CREATE INDEX standing_by_date ON standing (lineup, measured_at);
+CREATE INDEX standing_finals ON standing (lineup, measured_at) WHERE is_final;
+
+CREATE TRIGGER keep_standing AFTER INSERT ON measurement BEGIN
+  INSERT INTO lineup VALUES (NULL, new.device_id, new.problem_id, new.variant_hash, new.driver) ON CONFLICT DO NOTHING;
+  INSERT INTO standing
+    SELECT id, new.parameters, new.stage <> 'bench' OR new.status <> 'ok', new.measured_at,
+           new.stage = 'final' AND new.status = 'ok', coalesce(new.time_ms, 9e999), new.run_id, new.number
+    FROM lineup
+    WHERE (device_id, problem_id, variant_hash, driver) = (new.device_id, new.problem_id, new.variant_hash, new.driver)
+  ON CONFLICT DO UPDATE SET (ranks, measured_at, is_final, time_ms, run_id, number) =
+    (excluded.ranks, excluded.measured_at, excluded.is_final, excluded.time_ms, excluded.run_id, excluded.number)
+  WHERE (excluded.ranks, excluded.measured_at, excluded.number) > (ranks, measured_at, number);
+END;
+
 CREATE TABLE probe (
   run_id TEXT NOT NULL REFERENCES run, number INTEGER NOT NULL, measured_at TEXT NOT NULL,
   device_id TEXT NOT NULL REFERENCES device, driver TEXT NOT NULL, kind TEXT NOT NULL, subject TEXT NOT NULL,

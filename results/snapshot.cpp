@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
 #include "results/connection.h"
 
 namespace gemmtune {
@@ -103,18 +104,47 @@ void read_variants(SQLite::Database& database, Snapshot& snapshot) {
   }
 }
 
-void read_rows(SQLite::Database& database, Snapshot& snapshot) {
+/// Of a variant's versions, one decides if it is the only one, or is current and has a correct candidate. Its last
+/// final and what came after outrank its faster rows. Where no version decides, their candidates must all be compared.
+constexpr const char* kOnlyLeaders = R"sql(
+WHERE (run_id, number) IN (
+  WITH judged AS (
+    SELECT l.id, l.device_id, l.problem_id, v.name,
+           l.driver = d.driver AND l.variant_hash IS c.hash AND
+             EXISTS (SELECT 1 FROM standing WHERE lineup = l.id AND time_ms < 9e999) AS answers
+    FROM lineup l JOIN device d ON d.id = l.device_id JOIN variant v ON v.hash = l.variant_hash
+    LEFT JOIN current_variant c ON c.device_id = l.device_id AND c.name = v.name),
+  version AS MATERIALIZED (
+    SELECT id, answers OR count(*) OVER variant = 1 AS decides, max(answers) OVER variant AS answered
+    FROM judged WINDOW variant AS (PARTITION BY device_id, problem_id, name))
+  SELECT run_id, number FROM version CROSS JOIN standing
+  WHERE decides AND standing.rowid IN (SELECT rowid FROM standing WHERE lineup = id ORDER BY time_ms LIMIT 2)
+  UNION ALL
+  SELECT run_id, number FROM version CROSS JOIN standing
+  WHERE decides AND lineup = id AND measured_at >= (SELECT max(measured_at) FROM standing WHERE lineup = id AND is_final)
+  UNION ALL
+  SELECT run_id, number FROM version CROSS JOIN standing WHERE NOT decides AND NOT answered AND lineup = id))sql";
+
+std::vector<Seconds> parse_samples(const std::string& list) {
+  std::vector<Seconds> samples;
+  for (const double time : nlohmann::json::parse(list)) samples.emplace_back(time / 1e3);
+  return samples;
+}
+
+void read_rows(SQLite::Database& database, Extent extent, Snapshot& snapshot) {
   std::map<std::pair<std::string, std::string>, std::string> current;
   for (Cursor row(database, "SELECT device_id, name, hash FROM current_variant"); row.step();) {
     std::string& hash = current[{row.text(), row.text()}];
     hash = row.text();
   }
-  for (Cursor row(
-           database,
-           "SELECT device_id, problem_id, variant_hash, parameters, measured_at, stage, status, driver, reason,"
-           " log, max_error, time_ms, low_ms, high_ms, sample_count, kernel_ms, host_ms, build_ms, first_call_ms,"
-           " timeout_s, build_timeout_s, worthwhile_s FROM measurement");
-       row.step();) {
+  const std::string sql = fmt::format(
+      "SELECT device_id, problem_id, variant_hash, parameters, measured_at, stage, status, driver, reason,"
+      " log, max_error, time_ms, low_ms, high_ms, sample_count, kernel_ms, host_ms, build_ms, first_call_ms,"
+      " timeout_s, build_timeout_s, worthwhile_s, run.rowid,"
+      " 86400 * (julianday(measured_at) - julianday(started_at)), samples_ms"
+      " FROM measurement CROSS JOIN run ON run.id = run_id {}",
+      extent == Extent::leaders ? kOnlyLeaders : "");
+  for (Cursor row(database, sql.c_str()); row.step();) {
     Row& added = snapshot.rows.emplace_back(
         Row{.device = &snapshot.devices.at(row.text()),
             .problem = &snapshot.problems.at(row.text()),
@@ -133,7 +163,10 @@ void read_rows(SQLite::Database& database, Snapshot& snapshot) {
             .host_time = row.time(),
             .build_time = row.time(),
             .first_call_time = row.time(),
-            .limits = {Seconds(row.real()), Seconds(row.real()), Seconds(row.real())}});
+            .limits = {Seconds(row.real()), Seconds(row.real()), Seconds(row.real())},
+            .run = row.integer(),
+            .into_run = Seconds(row.real())});
+    if (extent == Extent::samples) added.samples = parse_samples(row.text());
     added.stale = added.driver != added.device->device.driver ||
                   added.variant->hash != current[{added.device->id, added.variant->name}];
   }
@@ -172,7 +205,7 @@ void read_probes(SQLite::Database& database, Snapshot& snapshot) {
 
 }  // namespace
 
-Snapshot read_snapshot(const std::string& path) {
+Snapshot read_snapshot(const std::string& path, Extent extent) {
   try {
     const auto database = connect(path, Access::read);
     const SQLite::Transaction one_moment(*database);
@@ -180,7 +213,7 @@ Snapshot read_snapshot(const std::string& path) {
     read_devices(*database, snapshot);
     read_problems(*database, snapshot);
     read_variants(*database, snapshot);
-    read_rows(*database, snapshot);
+    read_rows(*database, extent, snapshot);
     read_cold_starts(*database, snapshot);
     read_probes(*database, snapshot);
     return snapshot;

@@ -25,7 +25,7 @@ struct StoredProblem {
   double weight = 1;
 };
 
-/// A stored measurement, without its samples. It points into its snapshot.
+/// A stored measurement. It points into its snapshot.
 struct Row {
   const StoredDevice* device = nullptr;
   const StoredProblem* problem = nullptr;
@@ -46,6 +46,9 @@ struct Row {
   std::optional<Seconds> build_time;
   std::optional<Seconds> first_call_time;
   Limits limits;
+  std::int64_t run = 0;  ///< The same for the rows of one run.
+  Seconds into_run{};    ///< The time since that run began.
+  std::vector<Seconds> samples;
   std::optional<Seconds> cold_start_time;  ///< The candidate's last, from whichever of its rows had one.
   std::optional<Seconds> transfer_time;    ///< The copies, where they have been added to `time`.
 };
@@ -64,7 +67,14 @@ struct Snapshot {
   std::vector<Row> rows;                                           ///< Oldest first.
 };
 
-Snapshot read_snapshot(const std::string& path);
+/// How much of the measurements to read.
+enum class Extent {
+  leaders,  ///< Enough rows to rank each variant's best two on each problem and device.
+  all,
+  samples,  ///< All, with their samples.
+};
+
+Snapshot read_snapshot(const std::string& path, Extent extent = Extent::all);
 
 /// The name, kind and path of each back end that the user gave to the last runs on these devices.
 std::vector<Variant> read_libraries(const std::string& path, const std::vector<std::string>& device_ids);

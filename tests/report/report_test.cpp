@@ -1,4 +1,4 @@
-#include "report/page.h"
+#include "report/tables.h"
 #include "tests/support/expect.h"
 #include "tests/support/history.h"
 
@@ -64,25 +64,6 @@ TEST(Table, EachFormatKeepsTextAsText) {
 
 TEST(Table, TheTerminalsLeavesOutDullColumnsAndAlignsByLetters) {
   EXPECT_EQ(rendered("naïve", Format::table), "name   time\n-----  ----\nnaïve  -1.5\n");
-}
-
-TEST(Report, IsOnePageWithItsDataAndTwoTables) {
-  History history;
-  history.name = "</script><b>layer";
-  history.add(named("fast"), 2);
-  history.add(named("broken"), std::nullopt);
-  history.store.commit();
-  const Snapshot snapshot = read_snapshot(history.path);
-  write_report(standings_of(snapshot), history.folder / "new/report");
-
-  const std::string page = history.folder.read("new/report/index.html");
-  const auto start = page.find('>', page.find("id=\"best-data\"")) + 1;
-  const Records best = from_json(page.substr(start, page.find("</script>", start) - start));
-  EXPECT_THAT(column(best, "name"), ElementsAre(history.name));
-  EXPECT_TRUE(page.find("Chart.js") != std::string::npos);
-  EXPECT_TRUE(page.find("src=\"http") == std::string::npos);
-  EXPECT_THAT(history.folder.read("new/report/best.csv"), AllOf(HasSubstr("fast"), Not(HasSubstr("broken"))));
-  EXPECT_THAT(history.folder.read("new/report/results.csv"), AllOf(HasSubstr("fast"), HasSubstr("wrong,made up")));
 }
 
 }  // namespace

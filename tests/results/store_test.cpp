@@ -110,9 +110,9 @@ TEST(Standings, TheSqlViewsAgreeWithTheCommandsOnRandomHistories) {
   History history;
   std::mt19937_64 random(1);
   for (int step = 0; step < 600; ++step) {
-    history.problem = shape(static_cast<std::int64_t>(1 + random() % 30), 8, 8);
+    history.problem = shape(static_cast<std::int64_t>(1 + random() % 12), 8, 8);
     const char* name = random() % 2 == 0 ? "one" : "two";
-    const auto x = static_cast<std::int64_t>(random() % 3);
+    const auto x = static_cast<std::int64_t>(random() % 6);
     const double ms = 1 + static_cast<double>(random() % 1000) + step / 1000.0;
     const bool fails = random() % 5 == 0;
     history.add(kernel(name, x, step % 300 < 200 ? "" : "// edited"), fails ? std::nullopt : std::optional(ms),
@@ -121,6 +121,12 @@ TEST(Standings, TheSqlViewsAgreeWithTheCommandsOnRandomHistories) {
     const Records best = history.best();
     EXPECT_EQ(essence(query(history.path, "SELECT * FROM best")), essence(best));
     EXPECT_EQ(essence(query(history.path, "SELECT * FROM results")), essence(history.results()));
+    for (const bool per_variant : {false, true}) {
+      const auto table = [&](Extent extent) {
+        return render(best_table(standings_of(read_snapshot(history.path, extent)), per_variant), Format::csv);
+      };
+      EXPECT_EQ(table(Extent::leaders), table(Extent::all));
+    }
   }
 }
 

@@ -78,7 +78,7 @@ std::vector<std::vector<BenchEntrant>> groups_of(const Arguments& arguments, con
 
 ExitStatus bench(const Arguments& arguments) {
   const Format format = format_of(arguments);
-  const Snapshot before = view_of(arguments, arguments.has("--from") ? "--from" : "--db");
+  const Snapshot before = view_of(arguments, Extent::all, arguments.has("--from") ? "--from" : "--db");
   catch_interrupts();
   const std::vector<Device> devices = find_devices();
   Catalog catalog = catalog_for(before);

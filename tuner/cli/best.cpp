@@ -25,7 +25,7 @@ ExitStatus best(const Arguments& arguments) {
   if (transfers && arguments.text("--include") != "transfers") {
     throw InputError("--include: unknown cost '{}'; only 'transfers' can be included", arguments.text("--include"));
   }
-  Snapshot snapshot = view_of(arguments);
+  Snapshot snapshot = view_of(arguments, arguments.has("--per-device") ? Extent::all : Extent::leaders);
   if (transfers) include_transfers(snapshot);
   const std::vector<Standing> standings = standings_of(snapshot);
   print(arguments.has("--per-device") ? per_device(standings)

@@ -8,7 +8,16 @@ namespace {
 ExitStatus report(const Arguments& arguments) {
   const Snapshot snapshot = view_of(arguments);
   const std::filesystem::path folder = arguments.text("--out");
-  write_report(standings_of(snapshot), folder);
+  const std::vector<Standing> standings = standings_of(snapshot);
+  ReportContents contents{snapshot, standings};
+  Snapshot baseline;
+  if (arguments.has("--baseline")) {
+    baseline = read_snapshot(arguments.text("--baseline"));
+    narrow(arguments, baseline, false);
+    contents.baseline = std::filesystem::path(arguments.text("--baseline")).filename();
+    contents.changes = compare(baseline, snapshot, {});
+  }
+  write_report(contents, folder);
   tell("The report is {}; best.csv and results.csv are beside it.", absolute(folder / "index.html").string());
   return ExitStatus::done;
 }
@@ -16,7 +25,8 @@ ExitStatus report(const Arguments& arguments) {
 }  // namespace
 
 Command report_command() {
-  const std::vector<Option> own{{"--out", "The folder to write into", Takes::one, "DIR", "gemmtune-report"}};
+  const std::vector<Option> own{{"--out", "The folder to write into", Takes::one, "DIR", "gemmtune-report"},
+                                {"--baseline", "An older database to compare with", Takes::one, "OLD.db"}};
   return {"report", "Write an HTML page and CSV files", "gemmtune report --out my-report", view_options() + own,
           report};
 }

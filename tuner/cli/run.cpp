@@ -30,7 +30,7 @@ void tell_of_libraries(const std::vector<Standing>& standings) {
 }
 
 void print_best(const Arguments& arguments, const Work& work, Format format) {
-  Snapshot snapshot = read_snapshot(arguments.text("--db"));
+  Snapshot snapshot = read_snapshot(arguments.text("--db"), Extent::leaders);
   mark_changed_kernels(snapshot);
   narrow_to(work.requests, snapshot);
   std::set<std::string> ids;

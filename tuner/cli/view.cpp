@@ -89,8 +89,8 @@ void narrow_to(const std::vector<Request>& requests, Snapshot& snapshot) {
   std::erase_if(snapshot.rows, [&](const Row& row) { return !chosen.contains(row.problem); });
 }
 
-Snapshot view_of(const Arguments& arguments, const std::string& database) {
-  Snapshot snapshot = read_snapshot(arguments.text(database));
+Snapshot view_of(const Arguments& arguments, Extent extent, const std::string& database) {
+  Snapshot snapshot = read_snapshot(arguments.text(database), extent);
   mark_changed_kernels(snapshot);
   narrow(arguments, snapshot);
   return snapshot;

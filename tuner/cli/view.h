@@ -18,7 +18,7 @@ void narrow(const Arguments& arguments, Snapshot& snapshot, bool must_match = tr
 std::vector<Option> view_options();
 
 /// The database's rows that those options select. Rows of a kernel that has changed since are marked stale.
-Snapshot view_of(const Arguments& arguments, const std::string& database = "--db");
+Snapshot view_of(const Arguments& arguments, Extent extent = Extent::all, const std::string& database = "--db");
 
 /// A user's stored kernel as its files are now; nothing if they are gone.
 std::optional<Variant> on_disk(const Variant& kernel);

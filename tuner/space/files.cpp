@@ -24,4 +24,10 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   if (!file) throw EnvironmentError("cannot write {}: {}", path.string(), std::strerror(errno));
 }
 
+void make_folder(const std::filesystem::path& path) {
+  std::error_code error;
+  create_directories(path, error);
+  if (error) throw EnvironmentError("cannot make the folder {}: {}", path.string(), error.message());
+}
+
 }  // namespace gemmtune

@@ -12,4 +12,7 @@ std::string read_file(const std::filesystem::path& path);
 /// Throws EnvironmentError with the system's reason.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// Makes the folder and its parents, if need be. Throws EnvironmentError with the system's reason.
+void make_folder(const std::filesystem::path& path);
+
 }  // namespace gemmtune

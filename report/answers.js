@@ -1,0 +1,98 @@
+// The first screen: what to run on each device, how much it gains, and how sure that is.
+
+/** How a rival's rows compare with ours, over the shapes that both have. */
+function against(ours, theirs) {
+  const pairs = theirs.filter((row) => ours.get(row.problem)?.stale === row.stale).map((row) => [ours.get(row.problem), row]);
+  const total = (side, time) => pairs.reduce((sum, pair) => sum + pair[side].problem.weight * pair[side][time], 0);
+  const ahead = ([first, second]) => first.high < second.low && second.ms / first.ms > 1.01;
+  const faster = pairs.filter(ahead).length;
+  const slower = pairs.filter(([our, their]) => ahead([their, our])).length;
+  const same = pairs.every(([our, their]) => our === their);
+  return {
+    name: theirs[0].variant.name,
+    onHost: theirs[0].device.type === "host",
+    isKernel: theirs[0].variant.isKernel,
+    shapes: pairs.length,
+    ms: total(1, "ms"),
+    gain: total(1, "ms") / total(0, "ms"),
+    least: same ? 1 : total(1, "low") / total(0, "high"),
+    most: same ? 1 : total(1, "high") / total(0, "low"),
+    faster, slower,
+    tied: pairs.length - faster - slower,
+  };
+}
+
+/** The libraries and the baseline kernel, the fastest first. */
+function rivalsOf(rows) {
+  const ours = new Map(rows.map((row) => [row.problem, row]));
+  const theirs = leadersBeside(rows[0].device).filter((row) => row.variant.isRival);
+  return [...grouped(theirs, (row) => row.variant.name).values()]
+    .map((group) => against(ours, group))
+    .filter((rival) => rival.shapes > 0)
+    .sort((first, second) => first.gain - second.gain);
+}
+
+function headline(rows, rivals) {
+  const winners = [...grouped(rows, (row) => row.variant.name)].sort((first, second) => second[1].length - first[1].length);
+  const parts = winners.flatMap(([name, won], i) => [
+    i > 0 && ", ",
+    variantLabel(name),
+    winners.length > 1 && ` for ${counted(won.length, "shape")}`,
+  ]);
+  const speed = Math.max(...thinned(rows, 10000).map((row) => row.gflops));
+  const rate = speed > 0 && `: ${rows.length > 1 ? "up to " : ""}${digits(speed)} GFLOP/s`;
+  const peers = rivals.filter((one) => !one.isKernel && !(winners.length === 1 && winners[0][0] === one.name)).slice(0, 2);
+  const verdict = ({ name, gain, least, most }) =>
+    least <= 1 && most >= 1 ? `level with ${name} (${factor(gain)})` : `${factor(gain)} the speed of ${name}`;
+  return element("p", { className: "headline" }, "Run ", ...parts, rate, ...peers.map((one) => `, ${verdict(one)}`), ".");
+}
+
+function workload(rows, rivals) {
+  const ms = rows.reduce((sum, row) => sum + row.problem.weight * row.ms, 0);
+  const partial = (rival) => rival.shapes < rows.length && note(`on ${rival.shapes} of ${rows.length} shapes`);
+  const sureness = ({ faster, tied, slower }) =>
+    Object.entries({ faster, tied, slower })
+      .filter(([, count]) => count > 0)
+      .map(([word, count]) => (rows.length > 1 ? `${word} on ${count}` : word))
+      .join(", ");
+  const columns = [
+    {
+      title: "Running", style: "whole", key: (one) => one.name,
+      show: (one) => (one.gain ? [variantLabel(one.name), one.onHost && " (host)", partial(one)] : [element("b", {}, one.name)]),
+    },
+    { title: rows.length > 1 ? "Workload, ms" : "Time, ms", style: "number", key: (one) => one.ms, show: (one) => [digits(one.ms)] },
+    {
+      title: "Our speed-up (range)", style: "number", key: (one) => one.gain ?? 0,
+      show: (one) => [one.gain && `${factor(one.gain)} (${digits(one.least)}–${digits(one.most)})`],
+    },
+    { title: "We are", key: sureness },
+  ];
+  return table(columns, [{ name: chosen("variant") || (rows.length > 1 ? "the winners" : "the winner"), ms }, ...rivals]);
+}
+
+function configurationToShip(rows) {
+  const [{ device, problem, parameters }] = rows;
+  if (rows.length === 1) return element("p", {}, code(parameters));
+  const choice = choices.find((one) => one.device === device && one.precision === problem.precision);
+  if (!choice || chosen("variant")) return false;
+  const loss = choice.worstLoss > 0 ? `${percent(choice.meanLoss)} on average and ${percent(choice.worstLoss)} at worst` : "nothing";
+  return element("p", {}, `One configuration for all shapes loses ${loss}: `, variantLabel(choice.variant.name), " ", code(choice.parameters));
+}
+
+function drawAnswers() {
+  const MOST_CARDS = 6;
+  const { add } = section("answers");
+  const groups = [...groupsShown()];
+  for (const [title, rows] of groups.slice(0, MOST_CARDS)) {
+    const rivals = rivalsOf(rows);
+    const stale = rows.filter((row) => row.stale).length;
+    add(element("article", {},
+      element("h3", {}, `${title}, `, rows.length > 1 ? counted(rows.length, "shape") : rows[0].problem.label),
+      headline(rows, rivals),
+      stale > 0 && element("p", {}, warning(`${counted(stale, "stale result")}: run the sweep again`)),
+      workload(rows, rivals),
+      configurationToShip(rows)));
+  }
+  if (groups.length > MOST_CARDS) add(element("p", {}, `The filters lead to ${groups.length - MOST_CARDS} more devices and precisions.`));
+  if (groups.length === 0) add(element("p", {}, "No correct result matches the filters."));
+}

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <set>
+#include "results/standings.h"
+
+namespace gemmtune {
+
+/// What a search's results say about the search and its space.
+
+/// The best time that was known after so much tuning.
+struct Milestone {
+  Seconds tuning{};
+  const Row* best = nullptr;
+};
+
+/// Each improvement among a standing's fresh search rows, which come oldest first, and last the search's end.
+/// Pauses between runs do not count.
+std::vector<Milestone> milestones(const std::vector<const Row*>& rows);
+
+/// For each parameter that varied, the share of the variance in log time that its value explains (omega squared).
+/// Empty if too few of the rows, which are one variant's, are correct.
+std::map<std::string, double> parameter_effects(const std::vector<const Row*>& rows);
+
+/// One variant's results by WG_X and WG_Y.
+struct WorkGroupMap {
+  std::set<std::int64_t> widths;  ///< The manifest's values and the tried ones.
+  std::set<std::int64_t> heights;
+  std::map<std::pair<std::int64_t, std::int64_t>, const Row*> cells;  ///< The first row of each size.
+};
+
+/// It has no cells unless the variant has both parameters.
+WorkGroupMap work_group_map(const std::vector<const Row*>& rows);
+
+/// Failures of one variant, precision and device whose reasons differ only in their numbers.
+struct FailureGroup {
+  const Row* example = nullptr;
+  std::int64_t count = 0;
+};
+
+/// The largest group first.
+std::vector<FailureGroup> failure_groups(const std::vector<Standing>& standings);
+
+}  // namespace gemmtune
