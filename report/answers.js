@@ -1,7 +1,7 @@
 // The first screen: what to run on each device, how much it gains, and how sure that is.
 
 /** How a rival's rows compare with ours, over the shapes that both have. */
-function against(ours, theirs) {
+function against(ours, theirs, name = theirs[0].variant.name) {
   const pairs = theirs.filter((row) => ours.get(row.problem)?.stale === row.stale).map((row) => [ours.get(row.problem), row]);
   const total = (side, time) => pairs.reduce((sum, pair) => sum + pair[side].problem.weight * pair[side][time], 0);
   const ahead = ([first, second]) => first.high < second.low && second.ms / first.ms > 1.01;
@@ -9,11 +9,12 @@ function against(ours, theirs) {
   const slower = pairs.filter(([our, their]) => ahead([their, our])).length;
   const same = pairs.every(([our, their]) => our === their);
   return {
-    name: theirs[0].variant.name,
+    name,
     onHost: theirs[0].device.type === "host",
     isKernel: theirs[0].variant.isKernel,
     shapes: pairs.length,
     ms: total(1, "ms"),
+    ourMs: total(0, "ms"),
     gain: total(1, "ms") / total(0, "ms"),
     least: same ? 1 : total(1, "low") / total(0, "high"),
     most: same ? 1 : total(1, "high") / total(0, "low"),
@@ -22,14 +23,15 @@ function against(ours, theirs) {
   };
 }
 
-/** The libraries and the baseline kernel, the fastest first. */
+/** The libraries and the baseline kernel, the fastest first. Where a library wins, the best kernels stand among them. */
 function rivalsOf(rows) {
   const ours = new Map(rows.map((row) => [row.problem, row]));
-  const theirs = leadersBeside(rows[0].device).filter((row) => row.variant.isRival);
-  return [...grouped(theirs, (row) => row.variant.name).values()]
-    .map((group) => against(ours, group))
-    .filter((rival) => rival.shapes > 0)
-    .sort((first, second) => first.gain - second.gain);
+  const all = leadersBeside(rows[0].device).filter((row) => ours.has(row.problem));
+  const theirs = grouped(all.filter((row) => row.variant.isRival), (row) => row.variant.name);
+  const rivals = [...theirs.values()].map((group) => against(ours, group));
+  const kernels = [...grouped(all.filter((row) => row.variant.isKernel), (row) => row.problem).values()].map(([first]) => first);
+  if (kernels.length > 0 && rows.some((row) => !row.variant.isKernel)) rivals.push(against(ours, kernels, "kernels only"));
+  return rivals.filter((rival) => rival.shapes > 0).sort((first, second) => first.gain - second.gain);
 }
 
 function headline(rows, rivals) {
@@ -49,25 +51,24 @@ function headline(rows, rivals) {
 
 function workload(rows, rivals) {
   const ms = rows.reduce((sum, row) => sum + row.problem.weight * row.ms, 0);
-  const partial = (rival) => rival.shapes < rows.length && note(`on ${rival.shapes} of ${rows.length} shapes`);
+  const partial = (rival) => rival.shapes < rows.length && note(`for ${counted(rival.shapes, "shape")}, against ${digits(rival.ourMs)}`);
+  const who = chosen("variant") || (rows.length > 1 ? "the winners" : "the winner");
+  const label = ({ name, onHost }) => (variantNames.includes(name) ? [variantLabel(name), onHost && " (host)"] : [name]);
   const sureness = ({ faster, tied, slower }) =>
     Object.entries({ faster, tied, slower })
       .filter(([, count]) => count > 0)
       .map(([word, count]) => (rows.length > 1 ? `${word} on ${count}` : word))
       .join(", ");
   const columns = [
+    { title: "Running", style: "whole", key: (one) => one.name, show: (one) => (one.gain ? label(one) : [element("b", {}, who)]) },
+    { title: rows.length > 1 ? "Workload, ms" : "Time, ms", style: "number", key: (one) => one.ms, show: (one) => [digits(one.ms), partial(one)] },
     {
-      title: "Running", style: "whole", key: (one) => one.name,
-      show: (one) => (one.gain ? [variantLabel(one.name), one.onHost && " (host)", partial(one)] : [element("b", {}, one.name)]),
+      title: "Speed-up over it", style: "number", key: (one) => one.gain ?? 0,
+      show: (one) => (one.gain ? [factor(one.gain), one.least < one.most && note(`${digits(one.least)}–${digits(one.most)}`)] : []),
     },
-    { title: rows.length > 1 ? "Workload, ms" : "Time, ms", style: "number", key: (one) => one.ms, show: (one) => [digits(one.ms)] },
-    {
-      title: "Our speed-up (range)", style: "number", key: (one) => one.gain ?? 0,
-      show: (one) => [one.gain && `${factor(one.gain)} (${digits(one.least)}–${digits(one.most)})`],
-    },
-    { title: "We are", key: sureness },
+    { title: "How sure", key: sureness },
   ];
-  return table(columns, [{ name: chosen("variant") || (rows.length > 1 ? "the winners" : "the winner"), ms }, ...rivals]);
+  return table(columns, [{ name: who, ms }, ...rivals]);
 }
 
 function configurationToShip(rows) {
@@ -75,8 +76,9 @@ function configurationToShip(rows) {
   if (rows.length === 1) return element("p", {}, code(parameters));
   const choice = choices.find((one) => one.device === device && one.precision === problem.precision);
   if (!choice || chosen("variant")) return false;
-  const loss = choice.worstLoss > 0 ? `${percent(choice.meanLoss)} on average and ${percent(choice.worstLoss)} at worst` : "nothing";
-  return element("p", {}, `One configuration for all shapes loses ${loss}: `, variantLabel(choice.variant.name), " ", code(choice.parameters));
+  const [mean, worst] = [choice.meanLoss, choice.worstLoss];
+  const loss = mean < 1 ? `loses ${percent(mean)} on average and ${percent(worst)} at worst` : `takes ${factor(1 + mean)} as long`;
+  return element("p", {}, `One configuration for all shapes ${loss}: `, variantLabel(choice.variant.name), " ", code(choice.parameters));
 }
 
 function drawAnswers() {
@@ -87,7 +89,7 @@ function drawAnswers() {
     const rivals = rivalsOf(rows);
     const stale = rows.filter((row) => row.stale).length;
     add(element("article", {},
-      element("h3", {}, `${title}, `, rows.length > 1 ? counted(rows.length, "shape") : rows[0].problem.label),
+      element("h3", {}, rows.length > 1 ? `${title}, ${counted(rows.length, "shape")}` : `${rows[0].device.label}, ${rows[0].problem.label}`),
       headline(rows, rivals),
       stale > 0 && element("p", {}, warning(`${counted(stale, "stale result")}: run the sweep again`)),
       workload(rows, rivals),

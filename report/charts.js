@@ -16,6 +16,7 @@ function logAxis(text) {
   const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
   return axis(text, {
     type: "logarithmic",
+    bounds: "data",
     ticks: { callback: (value) => (value < 1e6 ? digits(value) : compact.format(value)), maxRotation: 0 },
     afterDataLimits(scale) {
       scale.min /= 1.3;

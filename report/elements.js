@@ -44,7 +44,7 @@ function variantLabel(name) {
 
 /** A button that copies the text, and shows it for browsers that refuse. @param {string} text */
 function copyButton(text) {
-  const button = element("button", { className: "screen-only", title: text }, "Copy command");
+  const button = element("button", { className: "screen-only", title: text }, "Copy");
   const shown = element("pre", { hidden: true }, text);
   button.onclick = async () => {
     shown.hidden = false;

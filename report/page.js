@@ -14,6 +14,9 @@ function offerFilter(id, values) {
   offer(id, [["all", ""], ...[...new Set(values)].sort().map((value) => [value, value])]);
 }
 
+const titleOf = ({ problem, spaces }) =>
+  `${problem.label} ${problem.name}${spaces.some((space) => space.workGroups) ? " (with a heat map)" : ""}`;
+
 const drawShape = () => drawSearch(searches[chosen("shape")]);
 
 function drawFocus() {
@@ -21,7 +24,7 @@ function drawFocus() {
   drawCharts(rows);
   const shapes = new Set(rows.map((row) => row.problem));
   const own = [...searches.entries()].filter(([, search]) => search.device === rows[0]?.device && shapes.has(search.problem));
-  offer("shape", own.map(([place, { problem }]) => [`${problem.label} ${problem.name}`, `${place}`]));
+  offer("shape", own.map(([place, search]) => [titleOf(search), `${place}`]));
   drawShape();
 }
 

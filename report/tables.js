@@ -1,7 +1,7 @@
 // The sections that are tables or lists.
 
 /** @type {Column} */
-const DEVICE = { title: "Device", key: (row) => row.device.label };
+const DEVICE = { title: "Device", style: "device", key: (row) => row.device.label };
 /** @type {Column} */
 const SHAPE = {
   title: "Shape", style: "whole", key: (row) => row.problem.flops || row.problem.bytes || row.problem.label,
@@ -33,7 +33,7 @@ function drawBest() {
     figureColumn("vs vendor", (row) => row.vsVendor, factor),
     figureColumn("Of peak", shareOfPeak, percent),
     { title: "Configuration", style: "wide", key: (row) => row.parameters, show: (row) => [code(row.parameters)] },
-    { title: "Measure again", style: "whole screen-only", key: commandFor, show: (row) => [copyButton(commandFor(row))] },
+    { title: "Command", style: "whole screen-only", key: commandFor, show: (row) => [copyButton(commandFor(row))] },
   ];
   section("best").add(table(columns, bestRows(), 25));
 }

@@ -107,7 +107,7 @@ void read_variants(SQLite::Database& database, Snapshot& snapshot) {
 /// Of a variant's versions, one decides if it is the only one, or is current and has a correct candidate. Its last
 /// final and what came after outrank its faster rows. Where no version decides, their candidates must all be compared.
 constexpr const char* kOnlyLeaders = R"sql(
-WHERE (run_id, number) IN (
+(
   WITH judged AS (
     SELECT l.id, l.device_id, l.problem_id, v.name,
            l.driver = d.driver AND l.variant_hash IS c.hash AND
@@ -119,11 +119,12 @@ WHERE (run_id, number) IN (
     FROM judged WINDOW variant AS (PARTITION BY device_id, problem_id, name))
   SELECT run_id, number FROM version CROSS JOIN standing
   WHERE decides AND standing.rowid IN (SELECT rowid FROM standing WHERE lineup = id ORDER BY time_ms LIMIT 2)
-  UNION ALL
+  UNION
   SELECT run_id, number FROM version CROSS JOIN standing
   WHERE decides AND lineup = id AND measured_at >= (SELECT max(measured_at) FROM standing WHERE lineup = id AND is_final)
-  UNION ALL
-  SELECT run_id, number FROM version CROSS JOIN standing WHERE NOT decides AND NOT answered AND lineup = id))sql";
+  UNION
+  SELECT run_id, number FROM version CROSS JOIN standing WHERE NOT decides AND NOT answered AND lineup = id)
+CROSS JOIN measurement USING (run_id, number))sql";
 
 std::vector<Seconds> parse_samples(const std::string& list) {
   std::vector<Seconds> samples;
@@ -142,8 +143,8 @@ void read_rows(SQLite::Database& database, Extent extent, Snapshot& snapshot) {
       " log, max_error, time_ms, low_ms, high_ms, sample_count, kernel_ms, host_ms, build_ms, first_call_ms,"
       " timeout_s, build_timeout_s, worthwhile_s, run.rowid,"
       " 86400 * (julianday(measured_at) - julianday(started_at)), samples_ms"
-      " FROM measurement CROSS JOIN run ON run.id = run_id {}",
-      extent == Extent::leaders ? kOnlyLeaders : "");
+      " FROM {} CROSS JOIN run ON run.id = run_id",
+      extent == Extent::leaders ? kOnlyLeaders : "measurement");
   for (Cursor row(database, sql.c_str()); row.step();) {
     Row& added = snapshot.rows.emplace_back(
         Row{.device = &snapshot.devices.at(row.text()),
