@@ -2,7 +2,8 @@ add_library(gemmtune_settings INTERFACE)
 target_include_directories(gemmtune_settings INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(gemmtune_settings INTERFACE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                        $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # g++ 12 sees overlaps in std::string that are not there.
-                       $<$<BOOL:${GEMMTUNE_WERROR}>:-Werror>)
+                       $<$<CONFIG:>:-O2> # A parent project may name no build type.
+  $<$<BOOL:${GEMMTUNE_WERROR}>:-Werror>)
 
 # Makes the library gemmtune_NAME from a folder's sources. Further arguments are what it links to.
 function(gemmtune_module name folder)

@@ -4,10 +4,9 @@
 
 #include <memory>
 #include <string>
+#include "results/access.h"
 
 namespace gemmtune {
-
-enum class Access { read, write };
 
 /// Opens a gemmtune database in the newest format. A reader leaves an older file as it is, and reads a migrated copy.
 std::unique_ptr<SQLite::Database> connect(const std::string& path, Access access);

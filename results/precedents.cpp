@@ -1,6 +1,8 @@
 #include "results/precedents.h"
 
+#include <set>
 #include "embedded/reference_files.h"
+#include "results/staleness.h"
 #include "tuner/sweep/cells.h"
 #include "tuner/sweep/csv.h"
 
@@ -26,6 +28,7 @@ std::vector<Precedent> reference_precedents() {
   for (const auto& [file, text] : reference_files()) {
     const std::vector<CsvRow> rows = read_csv(std::string(text), ',', file);
     const std::vector<std::string>& header = rows.at(0).cells;
+    std::set<Problem> answered;
     for (const CsvRow& row : std::span(rows).subspan(1)) {
       const auto cell = [&](const char* column) {
         return row.cells.at(std::ranges::find(header, column) - header.begin());
@@ -42,7 +45,9 @@ std::vector<Precedent> reference_precedents() {
                             size("lda"),
                             size("ldb"),
                             size("ldc")};
-      result.push_back({cell("device"), problem, cell("variant"), parse_configuration(cell("parameters"))});
+      const bool is_kernel = std::ranges::count(built_in_kernels(), cell("variant"), &Variant::name) > 0;
+      result.push_back({cell("device"), problem, cell("variant"), parse_configuration(cell("parameters")), 0,
+                        is_kernel && answered.insert(problem).second});
     }
   }
   return result;

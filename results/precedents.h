@@ -13,7 +13,8 @@ struct Precedent {
   Problem problem;
   std::string variant;
   Configuration configuration;
-  int place = 0;  ///< 0 for the variant's best.
+  int place = 0;      ///< 0 for the variant's best.
+  bool wins = false;  ///< In a reference table, it is the first kernel of its problem.
 };
 
 /// The best few of each variant in each standing.

@@ -206,9 +206,9 @@ void read_probes(SQLite::Database& database, Snapshot& snapshot) {
 
 }  // namespace
 
-Snapshot read_snapshot(const std::string& path, Extent extent) {
+Snapshot read_snapshot(const std::string& path, Extent extent, Access access) {
   try {
-    const auto database = connect(path, Access::read);
+    const auto database = connect(path, access);
     const SQLite::Transaction one_moment(*database);
     Snapshot snapshot;
     read_devices(*database, snapshot);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "results/access.h"
 #include "tuner/core/probe.h"
 #include "tuner/core/statistics.h"
 #include "tuner/core/task.h"
@@ -74,7 +75,7 @@ enum class Extent {
   samples,  ///< All, with their samples.
 };
 
-Snapshot read_snapshot(const std::string& path, Extent extent = Extent::all);
+Snapshot read_snapshot(const std::string& path, Extent extent = Extent::all, Access access = Access::read);
 
 /// The name, kind and path of each back end that the user gave to the last runs on these devices.
 std::vector<Variant> read_libraries(const std::string& path, const std::vector<std::string>& device_ids);

@@ -6,7 +6,7 @@ include(GoogleTest)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tiny_.*\\.cpp$")
 add_executable(gemmtune_tests ${sources})
-add_dependencies(gemmtune_tests gemmtune)
+add_dependencies(gemmtune_tests gemmtune time_calls)
 
 # Two builds of one library, with the same file name and symbols. The second computes twice the product.
 foreach(factor 1 2)
@@ -24,7 +24,7 @@ add_dependencies(gemmtune_tests tiny_clblas)
 set_property(SOURCE end_to_end/backends_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS
              TINY_CLBLAS="$<TARGET_FILE:tiny_clblas>")
 
-target_link_libraries(gemmtune_tests PRIVATE gemmtune_cli GTest::gmock rapidcheck)
+target_link_libraries(gemmtune_tests PRIVATE gemmtune_cli gemmtune::gemmtune GTest::gmock rapidcheck)
 # The tests wait for kernels, not for their own code, and optimising it would triple their build.
 target_compile_options(gemmtune_tests PRIVATE -O0)
 set_property(SOURCE support/process.cpp support/main.cpp APPEND PROPERTY COMPILE_DEFINITIONS

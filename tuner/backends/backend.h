@@ -56,6 +56,9 @@ class Backend {
 
   /// Compiles for another worker's `adopt`. The result is empty where the driver's disk cache carries the work.
   virtual std::string compile(const Candidate& /*candidate*/, const Problem& /*problem*/) { return {}; }
+  /// The binary itself. PoCL's holds the code of each launch that is in its disk cache.
+  virtual std::string binary(const Candidate& /*candidate*/, const Problem& /*problem*/) { return {}; }
+
   virtual void adopt(const Candidate& /*candidate*/, const Problem& /*problem*/, const std::string& /*binary*/) {}
 };
 

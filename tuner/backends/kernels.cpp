@@ -7,7 +7,6 @@
 #include "tuner/core/recent.h"
 #include "tuner/opencl/bound_launch.h"
 #include "tuner/opencl/programs.h"
-#include "tuner/opencl/ptx.h"
 
 namespace gemmtune {
 namespace {
@@ -108,10 +107,15 @@ class KernelBackend : public Backend {
       program(*candidate.variant, options(candidate, problem));
       return {};
     }
-    std::string result = binary(*candidate.variant, options(candidate, problem));
+    std::string result = binary(candidate, problem);
     // NVIDIA's binary is PTX. Loading it here leaves the machine code in the driver's disk cache.
     build_binary(target_.queue(), result);
     return result;
+  }
+
+  std::string binary(const Candidate& candidate, const Problem& problem) override {
+    const Variant& variant = *candidate.variant;
+    return compile_kernel(target_.queue(), variant.source, options(candidate, problem), manifest(variant).ptx_target);
   }
 
   void adopt(const Candidate& candidate, const Problem& problem, const std::string& binary) override {
@@ -134,15 +138,9 @@ class KernelBackend : public Backend {
     }
   }
 
-  std::string binary(const Variant& variant, const std::string& options) {
-    const std::string compiled = binary_of(build_source(target_.queue(), variant.source, options));
-    return manifest(variant).ptx_target.empty() ? compiled : retarget(compiled, manifest(variant).ptx_target);
-  }
-
   const cl::Program& program(const Variant& variant, const std::string& options) {
     return programs_.obtain(variant.hash + options, 1, [&] {
-      return manifest(variant).ptx_target.empty() ? build_source(target_.queue(), variant.source, options)
-                                                  : build_binary(target_.queue(), binary(variant, options));
+      return build_kernel(target_.queue(), variant.source, options, manifest(variant).ptx_target);
     });
   }
 

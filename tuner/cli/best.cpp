@@ -1,7 +1,13 @@
+#include <filesystem>
+#include "report/fields.h"
 #include "report/tables.h"
 #include "results/ceilings.h"
 #include "tuner/cli/common.h"
+#include "tuner/cli/machine.h"
+#include "tuner/cli/shapes.h"
 #include "tuner/cli/view.h"
+#include "tuner/runtime/chooser.h"
+#include "tuner/sweep/cells.h"
 
 namespace gemmtune {
 namespace {
@@ -16,10 +22,53 @@ Table per_device(const std::vector<Standing>& standings) {
   return single_choice_table(choices);
 }
 
+/// What the library would run on each OpenCL device of the database, or without one, of this machine.
+Table choices_for(const Arguments& arguments, const std::vector<Request>& requests) {
+  const bool stored = std::filesystem::exists(arguments.text("--db"));
+  const Chooser chooser(stored ? view_of(arguments, Extent::leaders) : Snapshot());
+  std::vector<StoredDevice> devices;
+  for (const auto& entry : chooser.snapshot().devices) devices.push_back(entry.second);
+  if (!stored) {
+    tell("There is no database {}, so these are the defaults for this machine.", arguments.text("--db"));
+    for (const Device& device : find_devices()) devices.push_back({device_id(device), device.name, device});
+  }
+  const std::vector<std::string> selectors =
+      arguments.has("--device") ? parsed(arguments, "--device", parse_list) : std::vector<std::string>{"all"};
+  Table table;
+  for (const StoredDevice& one : devices) {
+    const auto is_named = [&](const std::string& selector) {
+      return selector == one.label || matches(one.device, selector);
+    };
+    if (one.device.type == DeviceType::host || std::ranges::none_of(selectors, is_named)) continue;
+    for (const Request& request : requests) {
+      const Choice choice = chooser.choose(request.problem, one.device);
+      const auto time = choice.origin == Origin::tuned ? std::optional(choice.row->time.median) : std::nullopt;
+      table.rows.push_back(Fields{{"device", one.label}} + problem_fields(request.problem, "") +
+                           Fields{{"variant", choice.candidate.variant->name},
+                                  {"parameters", describe(choice.candidate.configuration)},
+                                  {"time_ms", in_ms(time)},
+                                  {"gflops", time ? figure(flops(request.problem) / time->count() / 1e9) : Datum()},
+                                  {"origin", name_of(choice.origin)},
+                                  {"stale", std::int64_t{choice.stale}, !choice.stale},
+                                  {"reason", choice.reason}});
+    }
+  }
+  if (table.rows.empty()) throw EnvironmentError("there is no OpenCL device to choose a kernel for");
+  table.heading = table.rows.front();
+  return table;
+}
+
 ExitStatus best(const Arguments& arguments) {
   const Format format = format_of(arguments);
-  if (int{arguments.has("--per-variant")} + int{arguments.has("--per-device")} + int{arguments.has("--total")} > 1) {
-    throw InputError("give only one of --per-variant, --per-device and --total");
+  if (int{arguments.has("--per-variant")} + int{arguments.has("--per-device")} + int{arguments.has("--total")} +
+          int{arguments.has("--size")} >
+      1) {
+    throw InputError("give only one of --per-variant, --per-device, --total and --size");
+  }
+  if (const std::vector<Request> requests = shapes_of(arguments); !requests.empty()) {
+    if (arguments.has("--include")) throw InputError("give only one of --include and --size");
+    print(choices_for(arguments, requests), format);
+    return ExitStatus::done;
   }
   const bool transfers = arguments.has("--include");
   if (transfers && arguments.text("--include") != "transfers") {
@@ -46,7 +95,7 @@ Command best_command() {
       {"--include", "Count the copies to and from each device, and rank the host with them", Takes::one, "transfers"},
       format_option()};
   return {"best", "Show the fastest correct candidate for each device and problem", "gemmtune best --per-device",
-          view_options() + own, best};
+          view_options() + own + shape_options(), best};
 }
 
 }  // namespace gemmtune

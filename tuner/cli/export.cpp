@@ -1,16 +1,91 @@
 #include "report/clblast_export.h"
+#include "report/json_export.h"
+#include "report/source_export.h"
+#include "results/summaries.h"
 #include "tuner/cli/common.h"
+#include "tuner/cli/shapes.h"
 #include "tuner/cli/view.h"
+#include "tuner/runtime/chooser.h"
 #include "tuner/space/files.h"
+#include "tuner/space/tokens.h"
+#include "tuner/sweep/cells.h"
 
 namespace gemmtune {
 namespace {
 
+struct Exported {
+  Candidate candidate;
+  Problem problem;
+  const StoredDevice* device = nullptr;
+};
+
+/// The one kernel for all of a device's shapes in one precision.
+Exported all_rounder(const Arguments& arguments, std::vector<Standing> standings) {
+  for (Standing& standing : standings)
+    std::erase_if(standing.ranking, [](const Row* row) { return row->variant->kind != VariantKind::kernel; });
+  std::vector<SingleChoice> choices = single_choices(standings);
+  std::erase_if(choices, [&](const SingleChoice& one) {
+    return one.problems == 0 ||
+           (arguments.has("--precision") && one.precision != parsed(arguments, "--precision", parse_precision));
+  });
+  if (choices.empty()) throw InputError("the database has no correct kernel in that precision");
+  if (choices.size() > 1) throw InputError("several precisions are tuned; choose one with --precision");
+  const Row* row = choices[0].row;
+  if (row == nullptr)
+    throw InputError("no kernel has been timed on all shapes; name one shape with --size, or some with --sweep");
+  if (row->stale) tell("warning: the winner is stale.");
+  return {candidate_of(*row), row->problem->problem, row->device};
+}
+
+Exported pick(const Arguments& arguments, const Chooser& chooser) {
+  std::map<std::string, const StoredDevice*> devices;
+  for (const Standing& standing : chooser.standings()) {
+    if (standing.device->device.type != DeviceType::host) devices[standing.device->label] = standing.device;
+  }
+  if (devices.empty()) throw InputError("the database has no result on an OpenCL device");
+  if (devices.size() > 1)
+    throw InputError("several devices are tuned; choose one, as in --device '{}'", devices.begin()->first);
+  const std::vector<Request> requests = shapes_of(arguments, "--precision");
+  if (requests.empty()) return all_rounder(arguments, chooser.standings());
+  if (requests.size() > 1) throw InputError("name one problem; these options stand for {}", requests.size());
+  const Choice choice = chooser.choose(requests[0].problem, devices.begin()->second->device);
+  tell("{}: {}.", choice.candidate.variant->name, choice.reason);
+  return {choice.candidate, requests[0].problem, devices.begin()->second};
+}
+
+void export_source(const Arguments& arguments) {
+  const Chooser chooser(view_of(arguments));
+  const auto [candidate, problem, device] = pick(arguments, chooser);
+  std::filesystem::path path = arguments.text("--out");
+  if (path.extension() != ".cl" && path.extension() != ".h") path /= "tuned_gemm.cl";
+  std::string name = path.stem();
+  std::ranges::replace(name, '-', '_');
+  if (!is_identifier(name))
+    throw InputError("--out: '{}' starts the header's C names, so it needs letters, digits and _", name);
+  if (path.has_parent_path()) make_folder(path.parent_path());
+  write_file(path.replace_extension(".cl"), candidate.variant->source);
+  const std::string source = path;
+  write_file(path.replace_extension(".h"), source_header(candidate, problem, device->device, name));
+  tell("Wrote {} and {}: {}.", source, path.string(), describe(candidate));
+}
+
 ExitStatus export_winners(const Arguments& arguments) {
-  if (arguments.text("--as") != "clblast") throw InputError("--as: choose from clblast");
-  if (!arguments.has("--out")) throw InputError("name the file to write with --out");
-  const Snapshot snapshot = view_of(arguments);
-  write_file(arguments.text("--out"), clblast_header(standings_of(snapshot)));
+  using Writer = std::string (*)(const std::vector<Standing>&);
+  const std::map<std::string, Writer> writers{{"clblast", clblast_header}, {"json", winners_json}};
+  const std::string format = arguments.text("--as");
+  if (format != "source" && !writers.contains(format))
+    throw InputError("--as: {}", suggestion(format, {"source", "json", "clblast"}));
+  if (arguments.text("--out").empty()) throw InputError("name the file to write with --out");
+  if (std::error_code absent; std::filesystem::equivalent(arguments.text("--out"), arguments.text("--db"), absent)) {
+    throw InputError("--out names the database; choose another file");
+  }
+  if (format == "source") {
+    export_source(arguments);
+    return ExitStatus::done;
+  }
+  Snapshot snapshot = view_of(arguments);
+  if (const std::vector<Request> requests = shapes_of(arguments); !requests.empty()) narrow_to(requests, snapshot);
+  write_file(arguments.text("--out"), writers.at(format)(standings_of(snapshot)));
   tell("Wrote {}.", arguments.text("--out"));
   return ExitStatus::done;
 }
@@ -18,10 +93,14 @@ ExitStatus export_winners(const Arguments& arguments) {
 }  // namespace
 
 Command export_command() {
-  const std::vector<Option> own{{"--as", "clblast: a header that tunes CLBlast", Takes::one, "FORMAT"},
-                                {"--out", "The file to write", Takes::one, "PATH"}};
+  const std::vector<Option> own{
+      {"--as",
+       "source: one kernel and a header that launches it; json: all winners; clblast: a header that tunes CLBlast",
+       Takes::one, "FORMAT"},
+      {"--out", "The file to write. For source: a folder, or NAME.cl or NAME.h for both of these", Takes::one, "PATH"}};
   return {"export", "Write the winners in a form that other programs can use",
-          "gemmtune export --as clblast --out tuned_clblast.h", view_options() + own, export_winners};
+          "gemmtune export --as source --size 1024 --out sgemm.cl", view_options() + own + shape_options(),
+          export_winners};
 }
 
 }  // namespace gemmtune

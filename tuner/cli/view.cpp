@@ -4,22 +4,10 @@
 #include <set>
 
 #include "tuner/cli/common.h"
-#include "tuner/space/kernel_files.h"
 #include "tuner/sweep/cells.h"
-#include "tuner/tuning/catalog.h"
 
 namespace gemmtune {
 namespace {
-
-bool has_changed(const Variant& stored, const Catalog& built_in) {
-  if (stored.kind != VariantKind::kernel) return false;
-  if (stored.path.empty()) {
-    const CatalogEntry* entry = built_in.find(stored.name);
-    return entry != nullptr && entry->variant->hash != stored.hash;
-  }
-  const auto current = on_disk(stored);
-  return current && current->hash != stored.hash;
-}
 
 void narrow_to_devices(const std::vector<std::string>& selectors, bool must_match, Snapshot& snapshot) {
   std::set<const StoredDevice*> chosen;
@@ -57,24 +45,6 @@ std::vector<Option> narrowing_options() {
   return {{"--device", "Only these devices: an index, part of a name, cpu, gpu or host", Takes::one, "A|B"},
           {"--variant", "Only these variants", Takes::one, "A|B"},
           {"--sweep", "Only this sweep's problems, with its names and weights; may be repeated", Takes::many, "FILE"}};
-}
-
-std::optional<Variant> on_disk(const Variant& kernel) {
-  try {
-    Variant current = load_kernel(kernel.path);
-    return current.name == kernel.name ? std::optional(std::move(current)) : std::nullopt;
-  } catch (const InputError&) {
-    return std::nullopt;  // The database holds the source, and is complete without the files.
-  }
-}
-
-void mark_changed_kernels(Snapshot& snapshot) {
-  const Catalog built_in;
-  std::set<const Variant*> changed;
-  for (const auto& entry : snapshot.variants) {
-    if (has_changed(*entry.second, built_in)) changed.insert(entry.second.get());
-  }
-  for (Row& row : snapshot.rows) row.stale = row.stale || changed.contains(row.variant.get());
 }
 
 void narrow_to(const std::vector<Request>& requests, Snapshot& snapshot) {

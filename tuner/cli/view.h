@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "results/staleness.h"
 #include "results/standings.h"
 #include "tuner/cli/command.h"
 #include "tuner/sweep/requests.h"
@@ -19,12 +20,6 @@ std::vector<Option> view_options();
 
 /// The database's rows that those options select. Rows of a kernel that has changed since are marked stale.
 Snapshot view_of(const Arguments& arguments, Extent extent = Extent::all, const std::string& database = "--db");
-
-/// A user's stored kernel as its files are now; nothing if they are gone.
-std::optional<Variant> on_disk(const Variant& kernel);
-
-/// Marks the rows of built-in kernels and of users' files that differ from what was measured.
-void mark_changed_kernels(Snapshot& snapshot);
 
 /// Keeps the rows of the requests' problems, and gives those problems the requests' labels.
 void narrow_to(const std::vector<Request>& requests, Snapshot& snapshot);

@@ -76,8 +76,9 @@ BoundLaunch::BoundLaunch(const Queue& queue, const cl::Program& program, const L
   }
 }
 
-void BoundLaunch::enqueue(const cl::CommandQueue& commands, cl::Event* event) const {
-  commands.enqueueNDRangeKernel(kernel_, cl::NullRange, global_, local_, nullptr, event);
+void BoundLaunch::enqueue(const cl::CommandQueue& commands, cl::Event* event,
+                          const std::vector<cl::Event>* after) const {
+  commands.enqueueNDRangeKernel(kernel_, cl::NullRange, global_, local_, after, event);
 }
 
 }  // namespace gemmtune

@@ -16,7 +16,14 @@ class BoundLaunch {
   /// Throws CandidateFailure for whatever can be seen to fail before a launch. The buffers must outlive this.
   BoundLaunch(const Queue& queue, const cl::Program& program, const Launch& launch, const NamedBuffers& buffers);
 
-  void enqueue(const cl::CommandQueue& commands, cl::Event* event = nullptr) const;
+  void enqueue(const cl::CommandQueue& commands, cl::Event* event = nullptr,
+               const std::vector<cl::Event>* after = nullptr) const;
+
+  /// Changes an argument for the launches that follow.
+  template <typename Type>
+  void rebind(cl_uint place, const Type& value) {
+    kernel_.setArg(place, value);
+  }
 
  private:
   cl::Kernel kernel_;

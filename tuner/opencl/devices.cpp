@@ -128,4 +128,10 @@ Queue::Queue(const Device& info)
       context(device),
       commands(context, device, CL_QUEUE_PROFILING_ENABLE) {}
 
+Queue::Queue(cl_command_queue queue) : commands(queue, true) {
+  device = commands.getInfo<CL_QUEUE_DEVICE>();
+  context = commands.getInfo<CL_QUEUE_CONTEXT>();
+  info = describe_device(device, {});
+}
+
 }  // namespace gemmtune

@@ -17,6 +17,9 @@ std::vector<Device> list_devices();
 struct Queue {
   explicit Queue(const Device& info);
 
+  /// Shares a queue of someone else's, whatever its properties.
+  explicit Queue(cl_command_queue queue);
+
   Device info;
   cl::Device device;
   cl::Context context;

@@ -1,6 +1,7 @@
 #include "tuner/opencl/programs.h"
 
 #include "tuner/core/measurement.h"
+#include "tuner/opencl/ptx.h"
 
 namespace gemmtune {
 namespace {
@@ -37,6 +38,18 @@ cl::Program build_binary(const Queue& queue, const std::string& binary) {
 std::string binary_of(const cl::Program& program) {
   const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
   return {binaries.at(0).begin(), binaries.at(0).end()};
+}
+
+std::string compile_kernel(const Queue& queue, const std::string& source, const std::string& options,
+                           const std::string& ptx_target) {
+  const std::string compiled = binary_of(build_source(queue, source, options));
+  return ptx_target.empty() ? compiled : retarget(compiled, ptx_target);
+}
+
+cl::Program build_kernel(const Queue& queue, const std::string& source, const std::string& options,
+                         const std::string& ptx_target) {
+  return ptx_target.empty() ? build_source(queue, source, options)
+                            : build_binary(queue, compile_kernel(queue, source, options, ptx_target));
 }
 
 }  // namespace gemmtune

@@ -14,4 +14,12 @@ cl::Program build_binary(const Queue& queue, const std::string& binary);
 
 std::string binary_of(const cl::Program& program);
 
+/// A kernel's binary, retargeted unless `ptx_target` is empty.
+std::string compile_kernel(const Queue& queue, const std::string& source, const std::string& options,
+                           const std::string& ptx_target);
+
+/// The same as a program that can be launched.
+cl::Program build_kernel(const Queue& queue, const std::string& source, const std::string& options,
+                         const std::string& ptx_target);
+
 }  // namespace gemmtune

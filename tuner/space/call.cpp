@@ -16,9 +16,8 @@ const char* storage_type(Precision precision) {
 
 std::string build_options(const Manifest& manifest, const Problem& problem, const Bindings& bindings) {
   const Problem seen = as_row_major(problem);
-  std::string options = fmt::format("-DREAL={} -DSTORAGE={} -DPRECISION_{}=1 -DTRANS_A={:d} -DTRANS_B={:d}",
-                                    seen.precision == Precision::fp64 ? "double" : "float",
-                                    storage_type(seen.precision), name_of(seen.precision), seen.trans_a, seen.trans_b);
+  std::string options =
+      fmt::format("{} -DTRANS_A={:d} -DTRANS_B={:d}", precision_options(seen.precision), seen.trans_a, seen.trans_b);
   for (std::size_t i = 0; i < manifest.parameters.size(); ++i) {
     const std::string& name = manifest.parameters[i].name;
     if (std::ranges::count(manifest.launch_only, name) == 0)
@@ -51,6 +50,11 @@ std::vector<std::int64_t> sizes(const std::vector<Expression>& forms, const Bind
 
 }  // namespace
 
+std::string precision_options(Precision precision) {
+  return fmt::format("-DREAL={} -DSTORAGE={} -DPRECISION_{}=1", precision == Precision::fp64 ? "double" : "float",
+                     storage_type(precision), name_of(precision));
+}
+
 Call plan_call(const Manifest& manifest, const Problem& problem, const Device& device,
                const Configuration& configuration) {
   const std::vector<Value> facts = facts_of(problem, device);
@@ -66,8 +70,10 @@ Call plan_call(const Manifest& manifest, const Problem& problem, const Device& d
   for (const LaunchForm& form : manifest.launches) {
     if (form.when && !form.when->holds(bindings)) continue;
     Launch launch{form.kernel, {}, sizes(form.global, bindings), sizes(form.local, bindings)};
-    for (const ArgumentForm& each : form.arguments)
+    for (const ArgumentForm& each : form.arguments) {
       launch.arguments.push_back(argument(each, problem.precision, bindings));
+      launch.texts.push_back(each.text);
+    }
     call.launches.push_back(std::move(launch));
   }
   return call;

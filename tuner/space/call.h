@@ -19,6 +19,7 @@ struct Launch {
   std::vector<Argument> arguments;
   std::vector<std::int64_t> global;
   std::vector<std::int64_t> local;
+  std::vector<std::string> texts;  ///< The arguments as the manifest writes them.
 };
 
 /// A manifest worked out for one problem, device and configuration.
@@ -27,6 +28,9 @@ struct Call {
   std::map<std::string, std::int64_t> scratch_bytes;
   std::vector<Launch> launches;
 };
+
+/// The macros that every kernel gets for a precision.
+std::string precision_options(Precision precision);
 
 /// Throws InputError when an expression has no usable value.
 Call plan_call(const Manifest& manifest, const Problem& problem, const Device& device,

@@ -26,7 +26,7 @@ const Operators kFunctions{
   throw InputError("the expression is nested deeper than the limit of {}", Expression::kMaxDepth);
 }
 
-Expression node(Evaluator evaluate, std::initializer_list<const Expression*> children = {}) {
+Expression node(Term term, Evaluator evaluate, std::initializer_list<const Expression*> children = {}) {
   Expression result;
   result.evaluate = std::move(evaluate);
   for (const Expression* child : children) {
@@ -34,32 +34,39 @@ Expression node(Evaluator evaluate, std::initializer_list<const Expression*> chi
     result.depth = std::max(result.depth, child->depth + 1);
     result.size += child->size;
   }
+  result.term = std::make_shared<const Term>(std::move(term));
   if (result.depth > Expression::kMaxDepth) refuse_depth();
   if (result.size > Expression::kMaxSize) throw InputError("the expression has over {} terms", Expression::kMaxSize);
   return result;
 }
 
 Expression constant(Value value) {
-  return node([value](const Bindings&) { return value; });
+  return node({.value = value}, [value](const Bindings&) { return value; });
 }
 
 Expression binary(Operator op, const Expression& left, const Expression& right) {
-  return node([op, a = left.evaluate, b = right.evaluate](const Bindings& at) { return apply(op, a(at), b(at)); },
+  return node({.kind = Term::Kind::binary, .op = op, .operands = {left.term, right.term}},
+              [op, a = left.evaluate, b = right.evaluate](const Bindings& at) { return apply(op, a(at), b(at)); },
               {&left, &right});
+}
+
+Term choice(const Expression& test, const Expression& yes, const Expression& no) {
+  return {.kind = Term::Kind::choice, .operands = {test.term, yes.term, no.term}};
 }
 
 /// `left or right` when `stop_on` is true, `left and right` when it is false.
 Expression short_circuit(bool stop_on, const Expression& left, const Expression& right) {
-  return node(
-      [stop_on, a = left.evaluate, b = right.evaluate](const Bindings& at) {
-        const Value first = a(at);
-        return is_true(first) == stop_on ? first : b(at);
-      },
-      {&left, &right});
+  return node(stop_on ? choice(left, left, right) : choice(left, right, left),
+              [stop_on, a = left.evaluate, b = right.evaluate](const Bindings& at) {
+                const Value first = a(at);
+                return is_true(first) == stop_on ? first : b(at);
+              },
+              {&left, &right});
 }
 
 Expression negation(const Expression& operand) {
-  return node([a = operand.evaluate](const Bindings& at) { return Value(std::int64_t{!is_true(a(at))}); }, {&operand});
+  return node(choice(operand, constant(0), constant(1)),
+              [a = operand.evaluate](const Bindings& at) { return Value(std::int64_t{!is_true(a(at))}); }, {&operand});
 }
 
 /// Recursive descent, with a method for each of Python's levels of precedence.
@@ -89,8 +96,10 @@ class Parser {
     const Expression test = disjunction();
     tokens_.expect("else");
     const Expression no = nested(&Parser::conditional);
-    return node([t = test.evaluate, a = yes.evaluate,
-                 b = no.evaluate](const Bindings& at) { return is_true(t(at)) ? a(at) : b(at); },
+    return node(choice(test, yes, no),
+                [t = test.evaluate, a = yes.evaluate, b = no.evaluate](const Bindings& at) {
+                  return is_true(t(at)) ? a(at) : b(at);
+                },
                 {&test, &yes, &no});
   }
 
@@ -223,11 +232,12 @@ bool Expression::holds(const Bindings& bindings) const { return evaluate_as(*thi
 std::int64_t Expression::integer(const Bindings& bindings) const { return evaluate_as(*this, bindings, whole_number); }
 
 Expression fact_at(std::size_t place) {
-  return node([place](const Bindings& at) { return at.facts[place]; });
+  return node({.kind = Term::Kind::fact, .place = place}, [place](const Bindings& at) { return at.facts[place]; });
 }
 
 Expression parameter_at(std::size_t place) {
-  Expression result = node([place](const Bindings& at) { return Value(at.parameters[place]); });
+  Expression result = node({.kind = Term::Kind::parameter, .place = place},
+                           [place](const Bindings& at) { return Value(at.parameters[place]); });
   result.last_parameter = static_cast<int>(place);
   return result;
 }

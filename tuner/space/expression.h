@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "tuner/space/value.h"
 
 namespace gemmtune {
@@ -16,6 +17,17 @@ struct Bindings {
   std::span<const std::int64_t> parameters;  ///< Of the configuration.
 };
 
+/// An expression's structure, for translating it.
+struct Term {
+  enum class Kind { constant, fact, parameter, binary, choice };  ///< A choice is: test, yes, no.
+
+  Kind kind = Kind::constant;
+  Value value;
+  std::size_t place = 0;  ///< Of a fact or parameter.
+  Operator op = Operator::add;
+  std::vector<std::shared_ptr<const Term>> operands;
+};
+
 /// A parsed expression that follows Python's rules.
 struct Expression {
   /// Parsing and evaluation recurse, so nesting has a bound; names that stand for expressions make size need one.
@@ -23,6 +35,7 @@ struct Expression {
   static constexpr int kMaxSize = 10'000;
 
   std::function<Value(const Bindings&)> evaluate;
+  std::shared_ptr<const Term> term;
   std::string text;
   int last_parameter = -1;  ///< The highest place of a parameter that it reads.
   int depth = 1;

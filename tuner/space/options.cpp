@@ -18,15 +18,6 @@ const Expression* first_false(const std::vector<Expression>& conditions, const s
   return found == conditions.end() ? nullptr : &*found;
 }
 
-bool takes_batches(const Manifest& manifest) {
-  const bool is_library = manifest.launches.empty();
-  return is_library || std::ranges::any_of(manifest.launches, [](const LaunchForm& launch) {
-           return std::ranges::any_of(launch.arguments, [](const ArgumentForm& form) {
-             return form.text == "stride_c" || form.text == "batch";
-           });
-         });
-}
-
 void add_rules(const std::vector<Expression>& conditions, const Facts& facts, std::vector<Rule>& rules) {
   for (const Expression& condition : conditions) {
     const auto holds = [facts, evaluate = condition.evaluate](std::span<const std::int64_t> point) {
@@ -82,6 +73,15 @@ void add_named(const std::vector<Parameter>& named, const std::vector<Rule>& rul
 
 }  // namespace
 
+bool takes_batches(const Manifest& manifest) {
+  const bool is_library = manifest.launches.empty();
+  return is_library || std::ranges::any_of(manifest.launches, [](const LaunchForm& launch) {
+           return std::ranges::any_of(launch.arguments, [](const ArgumentForm& form) {
+             return form.text == "stride_c" || form.text == "batch";
+           });
+         });
+}
+
 std::string why_kernel_cannot(const Manifest& manifest, const Problem& problem, const Device& device) {
   const std::vector<Value> facts = facts_of(problem, device);
   if (const auto* unmet = first_false(manifest.requirements, facts)) {
@@ -99,6 +99,19 @@ std::string why_kernel_cannot(const Manifest& manifest, const Problem& problem, 
 bool suits(const Manifest& manifest, const Problem& problem, const Device& device) {
   return why_kernel_cannot(manifest, problem, device).empty() &&
          first_false(manifest.suits, facts_of(problem, device)) == nullptr;
+}
+
+bool allows(const Manifest& manifest, const Problem& problem, const Device& device,
+            const Configuration& configuration) {
+  Point point;
+  for (const Parameter& parameter : manifest.parameters) {
+    if (!configuration.contains(parameter.name)) return false;
+    point.push_back(configuration.at(parameter.name));
+  }
+  std::vector<Rule> rules;
+  add_rules(manifest.constraints, std::make_shared<const std::vector<Value>>(facts_of(problem, device)), rules);
+  return why_kernel_cannot(manifest, problem, device).empty() &&
+         Space(manifest.parameters, rules).broken_rule(point) == nullptr;
 }
 
 Options options_of(const Manifest& manifest, const Problem& problem, const Device& device, const Overrides& overrides) {

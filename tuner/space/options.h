@@ -27,11 +27,16 @@ struct Options {
   std::vector<Refusal> refused;  ///< The default or named combinations that cannot run.
 };
 
+bool takes_batches(const Manifest& manifest);
+
 /// Why the kernel cannot solve the problem on the device; empty if it can.
 std::string why_kernel_cannot(const Manifest& manifest, const Problem& problem, const Device& device);
 
 /// Whether the kernel is worth trying when the user names no variant.
 bool suits(const Manifest& manifest, const Problem& problem, const Device& device);
+
+/// Whether the kernel can solve the problem with this configuration, whose values the manifest need not list.
+bool allows(const Manifest& manifest, const Problem& problem, const Device& device, const Configuration& configuration);
 
 Options options_of(const Manifest& manifest, const Problem& problem, const Device& device, const Overrides& overrides);
 

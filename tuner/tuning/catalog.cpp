@@ -2,16 +2,12 @@
 
 #include <algorithm>
 
-#include "embedded/kernel_files.h"
-#include "tuner/space/kernel_files.h"
+#include "results/staleness.h"
 
 namespace gemmtune {
 
 Catalog::Catalog() {
-  const auto read = [](const std::filesystem::path& path) { return std::string(kernel_files().at(path)); };
-  for (const auto& file : kernel_files()) {
-    if (file.first.ends_with(".toml")) add(load_kernel(file.first, read));
-  }
+  for (const Variant& kernel : built_in_kernels()) add(kernel);
 }
 
 void Catalog::add(Variant variant) {

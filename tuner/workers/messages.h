@@ -9,7 +9,7 @@
 
 namespace gemmtune {
 
-enum class Errand { list_devices, inspect_library, compile, run, probe };
+enum class Errand { list_devices, inspect_library, compile, run, probe, binary };
 
 /// What the tuner sends to a worker. `inspect_library` reads only the task's variant, and `probe` its device.
 struct Order {

@@ -35,6 +35,10 @@ class Server {
       if (order.errand == Errand::inspect_library) reply.library = inspect_library(*order.task.candidate.variant);
       if (order.errand == Errand::compile) reply.measurement = rig(order.task).compile(order.task, reply.binary);
       if (order.errand == Errand::run) reply.measurement = run(order);
+      if (order.errand == Errand::binary) {
+        const Task& task = order.task;
+        reply.binary = open_backend(*task.candidate.variant, task.device)->binary(task.candidate, task.problem);
+      }
       if (order.errand == Errand::probe) reply.probes = run_probes(order.probe, order.task.device);
     } catch (const cl::Error& error) {
       reply.measurement = failed(Status::launch_failed, describe(error));

@@ -1,0 +1,31 @@
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/gemmtune)
+install(TARGETS gemmtune)
+install(TARGETS gemmtune_library EXPORT gemmtune INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY tuner/runtime/include/gemmtune TYPE INCLUDE)
+install(DIRECTORY sweeps examples DESTINATION ${CMAKE_INSTALL_DATADIR}/gemmtune)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/gemmtune)
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/gemmtune)
+
+install(EXPORT gemmtune NAMESPACE gemmtune:: FILE gemmtune-targets.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(gemmtune-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/gemmtune-config.cmake ${PROJECT_BINARY_DIR}/gemmtune-config-version.cmake DESTINATION ${package_folder})
+
+# Paths start from the file's own folder, so that the installed tree can move.
+file(RELATIVE_PATH includes_from_pc ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/gemmtune.pc.in gemmtune.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/gemmtune.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The gemmtune project")
+  set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Auto-tuner and run-time library for matrix multiplication on OpenCL devices")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libclblast1, libopenblas0, ocl-icd-opencl-dev")
+  include(CPack)
+endif()

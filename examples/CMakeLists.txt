@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.20)
+project(gemmtune_examples C CXX)
+
+if(NOT TARGET gemmtune::gemmtune)
+  find_package(gemmtune REQUIRED)
+endif()
+
+add_executable(multiply_c multiply.c)
+add_executable(multiply_cpp multiply.cpp)
+add_executable(time_calls time_calls.cpp)
+foreach(example multiply_c multiply_cpp time_calls)
+  target_link_libraries(${example} PRIVATE gemmtune::gemmtune)
+endforeach()

@@ -1,0 +1,49 @@
+#include "report/json_export.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include "report/tables.h"
+#include "tuner/space/call.h"
+
+namespace gemmtune {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json kernel_json(const Row& row) {
+  const Candidate candidate = candidate_of(row);
+  const Manifest manifest = manifest_of(*row.variant);
+  const Call call = plan_call(manifest, row.problem->problem, row.device->device, candidate.configuration);
+  Json launches = Json::array();
+  for (const Launch& launch : call.launches) {
+    Json arguments = Json::array();
+    for (const Argument& argument : launch.arguments)
+      std::visit([&](const auto& value) { arguments.push_back(value); }, argument);
+    launches.push_back(
+        {{"kernel", launch.kernel}, {"arguments", arguments}, {"global", launch.global}, {"local", launch.local}});
+  }
+  return {{"variant", row.variant->name},
+          {"parameters", candidate.configuration},
+          {"time_ms", milliseconds(row.time.median)},
+          {"source_hash", row.variant->hash},
+          {"options", call.options},
+          {"ptx_target", manifest.ptx_target},
+          {"scratch_bytes", call.scratch_bytes},
+          {"launches", launches}};
+}
+
+}  // namespace
+
+std::string winners_json(const std::vector<Standing>& standings) {
+  Json rows = Json::parse(render(best_table(standings, false), Format::json));
+  auto row = rows.begin();
+  for (const Standing& standing : standings) {
+    if (standing.winner() == nullptr) continue;
+    const auto kernel =
+        std::ranges::find(standing.ranking, VariantKind::kernel, [](const Row* one) { return one->variant->kind; });
+    (*row++)["kernel"] = kernel != standing.ranking.end() ? kernel_json(**kernel) : Json();
+  }
+  return rows.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace gemmtune

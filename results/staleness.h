@@ -1,0 +1,16 @@
+#pragma once
+
+#include "results/snapshot.h"
+
+namespace gemmtune {
+
+/// The kernels in kernels/, which are part of the program.
+const std::vector<Variant>& built_in_kernels();
+
+/// A user's stored kernel as its files are now; nothing if they are gone.
+std::optional<Variant> on_disk(const Variant& kernel);
+
+/// Marks the rows of built-in kernels and of users' files that differ from what was measured.
+void mark_changed_kernels(Snapshot& snapshot);
+
+}  // namespace gemmtune

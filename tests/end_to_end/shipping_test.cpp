@@ -1,0 +1,89 @@
+#include "tests/support/expect.h"
+#include "tests/support/process.h"
+
+namespace gemmtune {
+namespace {
+
+TEST(Shipping, TheExamplesBuildAgainstAnInstalledCopyThatHasMoved) {
+  const Folder folder;
+  const Ending ending = shell(folder, R"sh(
+    cmake --install "$BUILD" --prefix first >&2
+    mv first moved
+    moved/bin/gemmtune run --size 256 --variant tiled --evals 1 >&2
+    cmake -S moved/share/gemmtune/examples -B made -G Ninja -DCMAKE_PREFIX_PATH="$PWD/moved" >&2
+    cmake --build made --target multiply_cpp >&2
+    made/multiply_cpp gemmtune.db
+    libraries=$(dirname moved/lib*/libgemmtune.so)
+    cc -std=c99 -Wall -Werror moved/share/gemmtune/examples/multiply.c $(PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config --cflags --libs gemmtune)
+    LD_LIBRARY_PATH=$libraries ./a.out gemmtune.db 2>&1
+    nm -D --defined-only -j $libraries/libgemmtune.so | xargs)sh");
+  ASSERT_EQ(ending.status, 0) << ending.err;
+  EXPECT_EQ(ending.out,
+            "C[0] = 1024, by tiled (tuned for this problem)\n58 64\n139 154\n"
+            "gemmtune_close gemmtune_dgemm gemmtune_error gemmtune_explain gemmtune_forget_queue gemmtune_gemm "
+            "gemmtune_open gemmtune_sgemm\n");
+}
+
+TEST(Shipping, TheDebianPackageRunsASweepAndAReport) {
+  const Folder folder;
+  const Ending ending = shell(folder, R"sh(
+    cpack --config "$BUILD/CPackConfig.cmake" -B packed >&2
+    dpkg-deb --field packed/*.deb Depends
+    dpkg-deb --extract packed/*.deb root
+    root/usr/bin/gemmtune run root/usr/share/gemmtune/sweeps/quickstart.csv --variant openblas >&2
+    root/usr/bin/gemmtune report)sh");
+  ASSERT_EQ(ending.status, 0) << ending.err;
+  EXPECT_THAT(ending.out, AllOf(HasSubstr("opencl-icd"), HasSubstr("libsqlite")));
+  EXPECT_THAT(folder.read("gemmtune-report/best.csv"), HasSubstr("openblas"));
+}
+
+/// Prints the number of wrong elements for the tuned problem, and for a padded column-major one of other sizes.
+constexpr const char* kUserOfAnExport = R"(
+#include "out/my-gemm.h"
+static int wrong_elements(my_gemm_problem p) {
+  static char source[1 << 20];
+  static float host[3][1 << 14];
+  fread(source, 1, sizeof source, fopen("out/my-gemm.cl", "r"));
+  cl_platform_id platform; cl_device_id device; cl_mem buffer[3]; my_gemm_plan plan;
+  clGetPlatformIDs(1, &platform, NULL);
+  clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL);
+  cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+  cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
+  for (int i = 0; i < 3 << 14; ++i) host[i % 3][i / 3] = i % 7 - 3;
+  for (int i = 0; i < 3; ++i) buffer[i] = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof host[i], host[i], NULL);
+  if (my_gemm_create(&plan, context, device, source, &p) || my_gemm_enqueue(&plan, queue, buffer[0], buffer[1], buffer[2], NULL)) return -1;
+  clEnqueueReadBuffer(queue, buffer[2], CL_TRUE, 0, sizeof host[2], host[2], 0, NULL, NULL);
+  my_gemm_release(&plan);
+#define AT(matrix, i, j, ld) host[matrix][p.column_major ? j * ld + i : i * ld + j]
+  int wrong = 0;
+  for (int i = 0; i < p.m; ++i) for (int j = 0; j < p.n; ++j) {
+    float sum = 0;
+    for (int d = 0; d < p.k; ++d) sum += AT(0, i, d, p.lda) * AT(1, d, j, p.ldb);
+    wrong += p.alpha * sum != AT(2, i, j, p.ldc);
+  }
+  return wrong;
+}
+int main(void) {
+  const my_gemm_problem other = {1, 0, 0, 37, 5, 71, 1, 40, 73, 39, 2, 0};
+  printf("%d %d\n", wrong_elements(my_gemm_tuned), wrong_elements(other));
+})";
+
+TEST(Shipping, AnExportedKernelRunsWithoutGemmtuneOnOtherShapesToo) {
+  const Folder folder;
+  folder.write("user.c", kUserOfAnExport);
+  table_from(folder, "run --size 64x8x32|48x8x64 --variant blocked|skinny --evals 2 --device cpu");
+  for (const std::string choice : {"--variant blocked", "--variant skinny --size 64x8x32"}) {
+    const Ending ending = shell(folder, "gemmtune export --as source --out out/my-gemm.cl " + choice + R"(
+        c++ -Wall -Wextra -Werror -fsyntax-only -x c++ out/my-gemm.h
+        cc -std=c99 -Wall -Wextra -Werror user.c -lOpenCL
+        ./a.out)");
+    EXPECT_EQ(ending.out, "0 0\n") << choice << ending.err;
+  }
+  ASSERT_EQ(gemmtune(folder, "export --as json --out table.json").status, 0);
+  EXPECT_EQ(column(from_json(folder.read("table.json")), "parameters"),
+            column(table_from(folder, "best"), "parameters"));
+  EXPECT_THAT(column(from_json(folder.read("table.json"), "/0/kernel/launches"), "global"), Not(IsEmpty()));
+}
+
+}  // namespace
+}  // namespace gemmtune

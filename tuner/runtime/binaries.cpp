@@ -1,0 +1,28 @@
+#include "tuner/runtime/binaries.h"
+
+#include "tuner/space/files.h"
+
+namespace gemmtune {
+
+std::filesystem::path binaries_beside(const std::string& database) { return database + ".binaries"; }
+
+std::string binary_key(const Choice& choice, const Device& device) {
+  return fingerprint(
+      join({device.name, device.platform, device.driver, choice.candidate.variant->hash, choice.call.options}, "\n"));
+}
+
+std::optional<std::string> load_binary(const std::filesystem::path& folder, const std::string& key) {
+  try {
+    const std::string file = read_file(folder / (key + ".bin"));
+    std::string binary = file.substr(std::min(key.size(), file.size()));
+    return file.starts_with(fingerprint(key + binary)) ? std::optional(std::move(binary)) : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void save_binary(const std::filesystem::path& folder, const std::string& key, const std::string& binary) {
+  write_file(folder / (key + ".bin"), fingerprint(key + binary) + binary);
+}
+
+}  // namespace gemmtune

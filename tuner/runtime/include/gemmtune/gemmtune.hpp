@@ -1,0 +1,71 @@
+// libgemmtune for C++11 and later: the C interface, with ownership and exceptions.
+#pragma once
+
+#include <gemmtune/gemmtune.h>
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace gemmtune {
+
+class GemmError : public std::runtime_error {
+ public:
+  explicit GemmError(gemmtune_status status) : std::runtime_error(gemmtune_error()), status(status) {}
+
+  gemmtune_status status;
+};
+
+/// A buffer, and the element at which a matrix starts in it.
+struct MatrixAt {
+  MatrixAt(cl_mem buffer, size_t offset = 0) : buffer(buffer), offset(offset) {}
+
+  cl_mem buffer;
+  size_t offset;
+};
+
+/// C = A B in row-major matrices without padding. Change the fields for anything else.
+inline gemmtune_problem product(size_t m, size_t n, size_t k, gemmtune_precision precision = GEMMTUNE_FP32) {
+  return {precision, GEMMTUNE_ROW_MAJOR, GEMMTUNE_NO_TRANS, GEMMTUNE_NO_TRANS, m, n, k, 1, 0, 0, 0, 0, 1};
+}
+
+/// Copies share one opened database.
+class Tuned {
+ public:
+  /// Without a database, the built-in defaults are used.
+  explicit Tuned(const std::string& database = "", const std::string& binaries = "") {
+    gemmtune_library* opened = nullptr;
+    check(gemmtune_open(database.empty() ? nullptr : database.c_str(), binaries.empty() ? nullptr : binaries.c_str(),
+                        &opened));
+    library_.reset(opened, gemmtune_close);
+  }
+
+  /// Returns an event that completes with the whole call. The caller must release it, as cl::Event(event) does.
+  cl_event gemm(cl_command_queue queue, const gemmtune_problem& problem, MatrixAt a, MatrixAt b, MatrixAt c,
+                const std::vector<cl_event>& after = {}) const {
+    cl_event event = nullptr;
+    check(gemmtune_gemm(get(), &problem, a.buffer, a.offset, b.buffer, b.offset, c.buffer, c.offset, queue,
+                        static_cast<cl_uint>(after.size()), after.data(), &event));
+    return event;
+  }
+
+  gemmtune_choice explain(cl_command_queue queue, const gemmtune_problem& problem) const {
+    gemmtune_choice choice{};
+    check(gemmtune_explain(get(), &problem, queue, &choice));
+    return choice;
+  }
+
+  void forget(cl_command_queue queue) const { gemmtune_forget_queue(get(), queue); }
+
+  gemmtune_library* get() const { return library_.get(); }
+
+ private:
+  static void check(gemmtune_status status) {
+    if (status != GEMMTUNE_OK) throw GemmError(status);
+  }
+
+  std::shared_ptr<gemmtune_library> library_;
+};
+
+}  // namespace gemmtune

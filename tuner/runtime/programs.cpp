@@ -1,0 +1,30 @@
+#include "tuner/runtime/programs.h"
+
+#include "tuner/opencl/programs.h"
+#include "tuner/runtime/binaries.h"
+
+namespace gemmtune {
+namespace {
+
+/// Nothing if there is no binary, or the driver refuses it.
+std::optional<cl::Program> from_binary(const Queue& queue, const std::optional<std::string>& binary) {
+  try {
+    return binary ? std::optional(build_binary(queue, *binary)) : std::nullopt;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+BuiltProgram Programs::obtain(const Queue& queue, const Choice& choice) {
+  const std::string key = binary_key(choice, queue.info);
+  const std::scoped_lock lock(mutex_);
+  if (built_.contains(key)) return built_.at(key);
+  if (const auto program = binaries_.empty() ? std::nullopt : from_binary(queue, load_binary(binaries_, key))) {
+    return built_[key] = {*program, true};
+  }
+  return built_[key] = {build_kernel(queue, choice.candidate.variant->source, choice.call.options, choice.ptx_target)};
+}
+
+}  // namespace gemmtune
