@@ -103,6 +103,9 @@ std::vector<Chooser::Offer> Chooser::measured(const Problem& problem, const Devi
 }
 
 std::vector<Chooser::Offer> Chooser::defaults(const Problem& problem, const Device& device) const {
+  // Which variant suits a shape does not depend on which of its sides is the thin one.
+  Problem mirrored = problem;
+  std::swap(mirrored.m, mirrored.n);
   std::vector<Offer> offers;
   for (const Variant& kernel : built_in_kernels()) {
     const auto variant = std::make_shared<const Variant>(kernel);
@@ -110,7 +113,7 @@ std::vector<Chooser::Offer> Chooser::defaults(const Problem& problem, const Devi
     for (const Precedent& one : references_) {
       if (!one.wins || one.variant != kernel.name) continue;
       const double apart = distance(one.problem, problem);
-      nearest_win = std::min(nearest_win, apart);
+      nearest_win = std::min({nearest_win, apart, distance(one.problem, mirrored)});
       if (one.device == device.name && one.problem.precision == problem.precision && apart <= kNearReference) {
         offers.push_back({.score = apart - kFar, .built_in = {variant, one.configuration}});
       }

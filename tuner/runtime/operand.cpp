@@ -30,13 +30,16 @@ cl::Buffer Placement::in_place(std::size_t alignment) const {
 
 void Placement::copy(Direction direction, const cl::Buffer& copy, const cl::CommandQueue& commands,
                      const std::vector<cl::Event>* after, cl::Event* event) const {
+  // PoCL crashes in a rectangular copy of a sub-buffer.
+  const cl::Buffer root(root_, true);
+  const std::size_t start = buffer_.getInfo<CL_MEM_OFFSET>() + start_;
   using Place = std::array<std::size_t, 3>;
-  const Place theirs{start_ % pitch_, start_ / pitch_, 0};
+  const Place theirs{start % pitch_, start / pitch_, 0};
   const Place extent{width_, lines_, 1};
   if (direction == Direction::to_copy) {
-    commands.enqueueCopyBufferRect(buffer_, copy, theirs, Place{}, extent, pitch_, 0, pitch_, 0, after, event);
+    commands.enqueueCopyBufferRect(root, copy, theirs, Place{}, extent, pitch_, 0, pitch_, 0, after, event);
   } else {
-    commands.enqueueCopyBufferRect(copy, buffer_, Place{}, theirs, extent, pitch_, 0, pitch_, 0, after, event);
+    commands.enqueueCopyBufferRect(copy, root, Place{}, theirs, extent, pitch_, 0, pitch_, 0, after, event);
   }
 }
 
