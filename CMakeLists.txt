@@ -22,8 +22,8 @@ include(cmake/embed.cmake)
 
 # Each folder is a library that links only to folders above it.
 gemmtune_module(core tuner/core fmt::fmt ${XXHASH_LIBRARY})
-gemmtune_module(space tuner/space gemmtune_core tomlplusplus::tomlplusplus)
-gemmtune_module(sweep tuner/sweep gemmtune_space nlohmann_json::nlohmann_json)
+gemmtune_module(space tuner/space gemmtune_core tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)
+gemmtune_module(sweep tuner/sweep gemmtune_space)
 gemmtune_module(search tuner/search gemmtune_space)
 gemmtune_module(opencl tuner/opencl gemmtune_space OpenCL::OpenCL)
 file(GLOB kernel_files CONFIGURE_DEPENDS kernels/*.cl kernels/*.toml)
@@ -41,7 +41,9 @@ gemmtune_module(runtime tuner/runtime gemmtune_opencl gemmtune_results)
 file(GLOB report_files CONFIGURE_DEPENDS report/*.html report/*.css report/*.js report/*.mustache)
 gemmtune_embed(report_files ${report_files} ${CHART_JS})
 gemmtune_module(report report gemmtune_results gemmtune_report_files)
-gemmtune_module(cli tuner/cli gemmtune_workers gemmtune_tuning gemmtune_runtime gemmtune_report CLI11::CLI11)
+file(GLOB starter_files CONFIGURE_DEPENDS tuner/cli/starter.*)
+gemmtune_embed(starter_files ${starter_files})
+gemmtune_module(cli tuner/cli gemmtune_starter_files gemmtune_workers gemmtune_tuning gemmtune_runtime gemmtune_report CLI11::CLI11)
 
 target_compile_definitions(gemmtune_opencl PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
                            CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)

@@ -74,7 +74,7 @@ function workload(rows, rivals) {
 function configurationToShip(rows) {
   const [{ device, problem, parameters }] = rows;
   if (rows.length === 1) return element("p", {}, code(parameters));
-  const choice = choices.find((one) => one.device === device && one.precision === problem.precision);
+  const choice = choices.find((one) => one.device === device && kindOf(one.problem) === kindOf(problem));
   if (!choice || chosen("variant")) return false;
   const [mean, worst] = [choice.meanLoss, choice.worstLoss];
   const loss = mean < 1 ? `loses ${percent(mean)} on average and ${percent(worst)} at worst` : `takes ${factor(1 + mean)} as long`;
@@ -91,6 +91,7 @@ function drawAnswers() {
     add(element("article", {},
       element("h3", {}, rows.length > 1 ? `${title}, ${counted(rows.length, "shape")}` : `${rows[0].device.label}, ${rows[0].problem.label}`),
       headline(rows, rivals),
+      rows.some((row) => row.variant.checksItself) && element("p", {}, warning(SELF_CHECKED)),
       stale > 0 && element("p", {}, warning(`${counted(stale, "stale result")}: run the sweep again`)),
       workload(rows, rivals),
       configurationToShip(rows)));

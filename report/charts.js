@@ -79,8 +79,18 @@ const areSquares = (shapes) => shapes.every(({ m, n, k }) => m === n && n === k)
 function drawSpeeds({ add }, rows) {
   const { device, problem } = rows[0];
   const all = leadersBeside(device).filter(
-    (row) => row.problem.precision === problem.precision && [row.variant.name, ""].includes(chosen("variant")),
+    (row) => kindOf(row.problem) === kindOf(problem) && [row.variant.name, ""].includes(chosen("variant")),
   );
+  if (problem.family) {
+    const shapes = thinned([...new Set(all.map((row) => row.problem))], 20);
+    const { title, unit } = measureOf(problem);
+    const datasets = [...grouped(all, (row) => row.variant.name)].map(([name, group]) => {
+      const speed = (row) => (row ? measureOf(row.problem).of(row.ms) : null);
+      return { label: name, data: shapes.map((shape) => speed(group.find((row) => row.problem === shape))), backgroundColor: styleOf(name).colour, maxBarThickness: 28 };
+    });
+    const labels = shapes.map((shape) => shape.label);
+    return drawChart(add, `${title} for each size`, "Each variant's best configuration.", { type: "bar", indexAxis: "y", labels, datasets, x: axis(`${title} (${unit})`), y: axis("Sizes") });
+  }
   drawChart(add, "Speed against size", "Each variant's best configuration.", {
     datasets: byVariant(all, (row) => ({ x: sideOf(row.problem), y: row.gflops }), areSquares),
     x: logAxis(SIZE),
@@ -147,10 +157,10 @@ function drawDevices({ add, leaveOut }, rows) {
   const shapes = thinned([...rows].sort((first, second) => first.problem.flops - second.problem.flops), 8).map((row) => row.problem);
   const all = leaders.filter((row) => shapes.includes(row.problem) && (chosen("variant") ? row.variant.name === chosen("variant") : row.wins));
   const byDevice = [...grouped(all, (row) => row.device)];
-  if (byDevice.length < 2) return leaveOut("devices side by side", "gemmtune run --size 1024 --device all");
+  if (byDevice.length < 2) return leaveOut("devices side by side", `${runFor(rows[0].problem)} --device all`);
   const datasets = byDevice.slice(0, MOST_DEVICES).map(([device, group], i) =>
     series(device.label, { colour: GREYS[i % 3], mark: MARKS[i % MARKS.length] }, [], {
-      data: shapes.map((shape) => group.find((row) => row.problem === shape)?.gflops ?? null),
+      data: shapes.map((shape) => measureOf(shape).of(group.find((row) => row.problem === shape)?.ms)),
       showLine: false,
       pointRadius: 6,
     }),
@@ -161,8 +171,8 @@ function drawDevices({ add, leaveOut }, rows) {
     indexAxis: "y",
     labels: shapes.map((shape) => shape.label),
     datasets,
-    x: logAxis("Speed (GFLOP/s)"),
-    y: axis("Shape (m×n×k)", { offset: true }),
+    x: logAxis(`${measureOf(shapes[0]).title} (${measureOf(shapes[0]).unit})`),
+    y: axis(shapes[0].family ? "Sizes" : "Shape (m×n×k)", { offset: true }),
   });
 }
 
@@ -182,5 +192,7 @@ function drawChangeChart(add, rows, change) {
 function drawCharts(rows) {
   const place = section("charts");
   if (rows.length === 0) return;
-  for (const draw of [drawSpeeds, drawWinners, drawRoofline, drawCrossover, drawDevices]) draw(place, rows);
+  const { family, flops, bytes } = rows[0].problem;
+  const charts = [drawSpeeds, !family && drawWinners, flops * bytes > 0 && drawRoofline, !family && drawCrossover, drawDevices];
+  for (const draw of charts.filter(Boolean)) draw(place, rows);
 }

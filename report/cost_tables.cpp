@@ -65,6 +65,7 @@ Fields change_fields(const Change& change) {
                 {"change", before && after ? figure(*after / *before - 1) : Datum()},
                 {"noise", before && after ? figure(change.noise) : Datum()},
                 {"verdict", name_of(change.verdict)},
+                check_field(row.variant->checks_itself),
                 {"reason", change.verdict == Verdict::failing ? row.reason : ""}};
 }
 

@@ -3,15 +3,21 @@
 const raw = JSON.parse(document.getElementById("data").textContent);
 const { devices, variants, texts } = raw;
 
-const problems = raw.problems.map(([m, n, k, batch, precision, traits, options, name, weight, elementBytes]) => ({
+// `own` has the family and the counts of a problem that is no GEMM.
+const problems = raw.problems.map(([m, n, k, batch, precision, traits, options, name, weight, elementBytes, own]) => ({
   m, n, k, weight,
   precision: texts[precision],
   name: texts[name],
-  label: `${m}×${n}×${k}${texts[traits]}`,
-  options: `--size ${m}x${n}x${k}${texts[options]}`,
+  label: own ? texts[traits] : `${m}×${n}×${k}${texts[traits]}`,
+  options: own ? texts[options].trim() : `--size ${m}x${n}x${k}${texts[options]}`,
+  family: "",
   flops: 2 * m * n * k * batch,
   bytes: (m * k + k * n + m * n) * batch * elementBytes,
+  ...own,
 }));
+
+/** Problems of one kind can share a kernel, and a chart. @param {{family: string, precision: string}} problem */
+const kindOf = (problem) => `${problem.family} ${problem.precision}`.trim();
 
 /** Each variant's best on each device and problem. */
 const leaders = raw.leaders.map(
@@ -90,13 +96,28 @@ function groupsShown() {
   const rows = bestRows();
   const machines = new Set(rows.filter((row) => row.device.type !== "host").map((row) => row.device.machine));
   const own = rows.filter((row) => row.device.type !== "host" || !machines.has(row.device.machine));
-  return grouped(own, (row) => `${row.device.label}, ${row.problem.precision}`);
+  return grouped(own, (row) => `${row.device.label}, ${kindOf(row.problem)}`);
 }
+
+/** @param {string} word */
+const quoted = (word) => (/^[\w./:=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /** The command that measures a row's candidate again. */
 function commandFor({ device, problem, variant, parameters }) {
-  const quoted = (word) => (/^[\w./:=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   const words = ["--device", device.selector, ...variant.adds, `--variant=${variant.name}`];
   if (parameters) words.push("--params", parameters);
   return `gemmtune run ${problem.options} ${words.map(quoted).join(" ")} --fresh`;
+}
+
+/** The command that tunes a problem again. */
+function runFor(problem) {
+  const kernel = problem.family ? leaders.find((row) => row.problem === problem)?.variant.adds ?? [] : [];
+  return ["gemmtune run", ...kernel.map(quoted), problem.options].join(" ");
+}
+
+/** What charts show of a time: operations a second, or else bytes a second, or else the time itself. */
+function measureOf(problem) {
+  if (problem.flops > 0) return { title: "Speed", unit: "GFLOP/s", of: (ms) => gflopsOf(problem, ms) };
+  if (problem.bytes > 0) return { title: "Bandwidth", unit: "GB/s", of: (ms) => problem.bytes / ms / 1e6 };
+  return { title: "Time", unit: "ms", of: (ms) => ms };
 }

@@ -21,6 +21,8 @@ function styleOf(name) {
   return { colour: COLOURS[place % COLOURS.length], mark: MARKS[place % MARKS.length] };
 }
 
+const SELF_CHECKED = "checked against its default configuration only";
+
 /** @param {string} tag @param {object} properties @param {...(Node|string|false)} children */
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

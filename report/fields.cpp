@@ -17,15 +17,25 @@ const Row& blank_row() {
   return row;
 }
 
+Field check_field(bool checks_itself) {
+  return {"checked_against", checks_itself ? "default configuration" : "reference", !checks_itself};
+}
+
 Fields subject_fields(const Row& row) {
   return Fields{{"device", row.device->label}} + problem_fields(row.problem->problem, row.problem->name) +
-         Fields{{"variant", row.variant->name}, {"parameters", row.parameters}};
+         Fields{
+             {"variant", row.variant->name}, {"parameters", row.parameters}, check_field(row.variant->checks_itself)};
 }
 
 Fields time_fields(const Row& row, bool show_interval) {
   const auto if_ok = [&](auto value) { return row.status == Status::ok ? std::optional(value) : std::nullopt; };
+  const Problem& problem = row.problem->problem;
+  const auto rate = [&](double amount) {
+    return amount > 0 ? figure(if_ok(amount / row.time.median.count() / 1e9)) : Datum();
+  };
   return {{"time_ms", in_ms(if_ok(row.time.median))},
-          {"gflops", figure(if_ok(flops(row.problem->problem) / row.time.median.count() / 1e9))},
+          {"gflops", rate(flops(problem))},
+          {"gb_per_s", rate(moved_bytes(problem)), problem.is_gemm()},
           {"low_ms", in_ms(if_ok(row.time.low)), !show_interval},
           {"high_ms", in_ms(if_ok(row.time.high)), !show_interval}};
 }
@@ -44,7 +54,7 @@ Fields detail_fields(const Row& row) {
           {"stale", std::int64_t{row.stale}, !row.stale}};
 }
 
-Fields problem_fields(const Problem& p, const std::string& name) {
+Fields sweep_fields(const Problem& p, const std::string& name) {
   return {{"name", name},
           {"m", p.m},
           {"n", p.n},
@@ -60,6 +70,15 @@ Fields problem_fields(const Problem& p, const std::string& name) {
           {"alpha", p.alpha, p.alpha == 1},
           {"beta", p.beta, p.beta == 0},
           {"cache", name_of(p.cache), p.cache == Cache::warm}};
+}
+
+Fields problem_fields(const Problem& problem, const std::string& name) {
+  Fields fields = sweep_fields(problem, name);
+  for (Field& field : fields) {
+    const std::string_view column = field.column;
+    if (!problem.is_gemm() && column != "name" && column != "precision" && column != "cache") field.value = {};
+  }
+  return std::move(fields) + Fields{{"family", problem.family}, {"sizes", describe(problem.sizes)}};
 }
 
 }  // namespace gemmtune

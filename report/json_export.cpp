@@ -10,6 +10,9 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+Json argument_json(const auto& value) { return value; }
+Json argument_json(const LocalMemory& local) { return {{"local_bytes", local.bytes}}; }
+
 Json kernel_json(const Row& row) {
   const Candidate candidate = candidate_of(row);
   const Manifest manifest = manifest_of(*row.variant);
@@ -18,7 +21,7 @@ Json kernel_json(const Row& row) {
   for (const Launch& launch : call.launches) {
     Json arguments = Json::array();
     for (const Argument& argument : launch.arguments)
-      std::visit([&](const auto& value) { arguments.push_back(value); }, argument);
+      arguments.push_back(std::visit([](const auto& value) { return argument_json(value); }, argument));
     launches.push_back(
         {{"kernel", launch.kernel}, {"arguments", arguments}, {"global", launch.global}, {"local", launch.local}});
   }

@@ -45,8 +45,8 @@ class Numbered {
 
 /// The options of `run` that the problem needs beside its size.
 std::string options_for(const Problem& problem) {
-  std::string options;
-  for (const Field& field : problem_fields(problem, "")) {
+  std::string options = problem.sizes.empty() ? "" : fmt::format(" --sizes '{}'", describe(problem.sizes));
+  for (const Field& field : sweep_fields(problem, "")) {
     const std::string_view column = field.column;
     if (field.dull || column == "name" || column.size() == 1) continue;
     options += fmt::format(" {}={}", option_for(field.column), exact_text(field.value));
@@ -80,7 +80,8 @@ Json variant_data(const Variant& variant) {
     adds = {"--backend", variant.name + "=" + name_of(variant.kind) + ":" + variant.path};
   return {{"name", variant.name},  {"isRival", variant.baseline || (variant.manifest.empty() && !is_kernel)},
           {"isKernel", is_kernel}, {"version", variant.version},
-          {"hash", variant.hash},  {"adds", adds}};
+          {"hash", variant.hash},  {"checksItself", variant.checks_itself},
+          {"adds", adds}};
 }
 
 class PageData {
@@ -120,16 +121,18 @@ class PageData {
     return problems_.number(row.problem, [&] {
       const auto& [p, name, weight] = *row.problem;
       const std::string label = describe(p);
-      return Json{p.m,
-                  p.n,
-                  p.k,
-                  p.batch,
-                  text(name_of(p.precision)),
-                  text(label.substr(label.find(' '))),
-                  text(options_for(p)),
-                  text(name),
-                  weight,
-                  element_bytes(p.precision)};
+      Json entry{p.m,
+                 p.n,
+                 p.k,
+                 p.batch,
+                 text(name_of(p.precision)),
+                 text(p.is_gemm() ? label.substr(label.find(' ')) : label),
+                 text(options_for(p)),
+                 text(name),
+                 weight,
+                 element_bytes(p.precision)};
+      if (!p.is_gemm()) entry.push_back({{"family", p.family}, {"flops", flops(p)}, {"bytes", moved_bytes(p)}});
+      return entry;
     });
   }
 
@@ -209,7 +212,7 @@ class PageData {
     for (const SingleChoice& choice : single_choices(standings)) {
       if (choice.row == nullptr) continue;
       list.push_back({{"device", device(*choice.row)},
-                      {"precision", name_of(choice.precision)},
+                      {"problem", problem(*choice.row)},
                       {"variant", variant(*choice.row)},
                       {"parameters", choice.row->parameters},
                       {"meanLoss", choice.mean_loss},

@@ -1,14 +1,7 @@
 // The charts of one device's search on one shape.
 
-/** Speed where the problem has an operation count, and time where it has none. */
-function measureOf(problem) {
-  return problem.flops > 0
-    ? { title: "Speed", unit: "GFLOP/s", of: (ms) => gflopsOf(problem, ms) }
-    : { title: "Time", unit: "ms", of: (ms) => ms };
-}
-
 function drawProgress({ add, leaveOut }, { steps, problem }) {
-  if (steps.length < 2) return leaveOut("the best so far against tuning time", `gemmtune run ${problem.options} --budget 60s`);
+  if (steps.length < 2) return leaveOut("the best so far against tuning time", `${runFor(problem)} --budget 60s`);
   const measure = measureOf(problem);
   const points = steps.map(([x, ms, variant]) => ({ x, y: measure.of(ms), name: variants[variant].name }));
   const marks = [...grouped(points, (point) => point.name)].map(([name, group]) => series(name, styleOf(name), group));
@@ -63,10 +56,10 @@ function drawSearch(search) {
   const spaces = search.spaces.map(linked).filter((space) => [space.variant.name, ""].includes(chosen("variant")));
   const modelled = spaces.filter((space) => space.effects);
   const mapped = spaces.filter((space) => space.workGroups);
-  const run = `gemmtune run ${search.problem.options}`;
+  const run = runFor(search.problem);
   drawProgress(place, search);
   for (const space of modelled) drawEffects(place, space);
   for (const space of mapped) drawHeatMap(place, space, search.problem);
   if (modelled.length === 0) place.leaveOut("which parameters matter", `${run} --evals 50`);
-  if (mapped.length === 0) place.leaveOut("a work-group heat map", `${run} --variant naive --strategy exhaustive`);
+  if (mapped.length === 0 && !search.problem.family) place.leaveOut("a work-group heat map", `${run} --variant naive --strategy exhaustive`);
 }

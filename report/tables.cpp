@@ -96,7 +96,9 @@ Table single_choice_table(const std::vector<SingleChoice>& choices) {
                   {"parameters", choice.row->parameters},
                   {"mean_loss", figure(choice.mean_loss)},
                   {"worst_loss", figure(choice.worst_loss)},
-                  {"problems", static_cast<std::int64_t>(choice.problems)}};
+                  {"problems", static_cast<std::int64_t>(choice.problems)},
+                  {"family", choice.row->problem->problem.family},
+                  check_field(choice.row->variant->checks_itself)};
   };
   Table table{fields({blank_row().device, Precision::fp32, &blank_row()})};
   for (const SingleChoice& choice : choices) {
@@ -110,7 +112,8 @@ Table total_table(const std::vector<Total>& totals) {
     return Fields{{"device", total.device->label},
                   {"variant", total.variant},
                   {"total_ms", total.time > Seconds(0) ? in_ms(total.time) : Datum()},
-                  {"problems_failed", static_cast<std::int64_t>(total.problems_failed)}};
+                  {"problems_failed", static_cast<std::int64_t>(total.problems_failed)},
+                  check_field(total.checks_itself)};
   };
   Table table{fields({blank_row().device})};
   for (const Total& total : totals) table.rows.push_back(fields(total));

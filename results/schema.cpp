@@ -25,11 +25,16 @@ CREATE TABLE problem (
   m INTEGER NOT NULL, n INTEGER NOT NULL, k INTEGER NOT NULL, batch INTEGER NOT NULL, precision TEXT NOT NULL,
   layout TEXT NOT NULL, trans_a TEXT NOT NULL, trans_b TEXT NOT NULL,
   lda INTEGER NOT NULL, ldb INTEGER NOT NULL, ldc INTEGER NOT NULL, alpha REAL NOT NULL, beta REAL NOT NULL,
-  cache TEXT NOT NULL, seen_at TEXT NOT NULL);
+  cache TEXT NOT NULL,
+  family TEXT NOT NULL, sizes TEXT NOT NULL, flops REAL NOT NULL, bytes REAL NOT NULL, seen_at TEXT NOT NULL);
 
 CREATE TABLE variant (
   hash TEXT PRIMARY KEY, name TEXT NOT NULL, kind TEXT NOT NULL, manifest TEXT NOT NULL, source TEXT NOT NULL,
-  path TEXT NOT NULL, version TEXT NOT NULL, baseline INTEGER NOT NULL, given INTEGER NOT NULL);
+  path TEXT NOT NULL, version TEXT NOT NULL, baseline INTEGER NOT NULL, given INTEGER NOT NULL,
+  family TEXT NOT NULL, checks_itself INTEGER NOT NULL);
+
+CREATE TABLE variant_file (
+  hash TEXT NOT NULL REFERENCES variant, name TEXT NOT NULL, contents BLOB NOT NULL, PRIMARY KEY (hash, name));
 
 -- What each name stood for when a run last saw the device.
 CREATE TABLE current_variant (
@@ -88,9 +93,10 @@ CREATE TABLE probe (
 
 CREATE VIEW history AS
 SELECT d.name AS device, d.host, x.device_id, x.problem_id, p.name, p.weight, p.m, p.n, p.k, p.batch, p.precision,
-  p.layout, p.trans_a, p.trans_b, p.lda, p.ldb, p.ldc, p.alpha, p.beta, p.cache, v.name AS variant, x.parameters,
+  p.layout, p.trans_a, p.trans_b, p.lda, p.ldb, p.ldc, p.alpha, p.beta, p.cache, p.family, p.sizes,
+       v.checks_itself, v.name AS variant, x.parameters,
   x.stage, x.status, x.reason, x.max_error, x.time_ms, x.low_ms, x.high_ms,
-  2e-6 * p.m * p.n * p.k * p.batch / x.time_ms AS gflops,
+  1e-6 * nullif(p.flops, 0) / x.time_ms AS gflops,
   x.kernel_ms, x.host_ms, x.build_ms, x.first_call_ms, x.cold_start_ms,
   x.samples_ms, x.calls_per_sample, x.options, x.log,
   x.driver, v.version AS library_version, v.hash AS source_hash, x.measured_at, x.run_id, x.number,

@@ -82,24 +82,35 @@ void read_devices(SQLite::Database& database, Snapshot& snapshot) {
 void read_problems(SQLite::Database& database, Snapshot& snapshot) {
   for (Cursor row(database,
                   "SELECT id, precision, m, n, k, batch, layout, trans_a, trans_b, lda, ldb, ldc, alpha, beta, cache,"
-                  " name, weight FROM problem");
+                  " family, sizes, flops, bytes, name, weight FROM problem");
        row.step();) {
     StoredProblem& stored = snapshot.problems[row.text()];
     stored = {Problem{parse_name<Precision>(row.text()), row.integer(), row.integer(), row.integer(), row.integer(),
                       parse_name<Layout>(row.text()), row.text() == "T", row.text() == "T", row.integer(),
-                      row.integer(), row.integer(), row.real(), row.real(), parse_name<Cache>(row.text())},
+                      row.integer(), row.integer(), row.real(), row.real(), parse_name<Cache>(row.text()), row.text(),
+                      parse_configuration(row.text()), row.real(), row.real()},
               row.text(), row.real()};
   }
 }
 
 void read_variants(SQLite::Database& database, Snapshot& snapshot) {
-  for (Cursor row(database, "SELECT name, kind, manifest, source, path, version, hash, baseline, given FROM variant");
+  std::map<std::string, std::map<std::string, std::string>> files;
+  for (Cursor row(database, "SELECT hash, name, contents FROM variant_file"); row.step();) {
+    auto& of_variant = files[row.text()];
+    std::string& contents = of_variant[row.text()];
+    contents = row.text();
+  }
+  for (Cursor row(database,
+                  "SELECT name, kind, manifest, source, path, version, hash, baseline, given, family, checks_itself "
+                  "FROM variant");
        row.step();) {
-    const Variant variant{row.text(),        parse_name<VariantKind>(row.text()),
-                          row.text(),        row.text(),
-                          row.text(),        row.text(),
-                          row.text(),        row.integer() != 0,
-                          row.integer() != 0};
+    Variant variant{row.text(),         parse_name<VariantKind>(row.text()),
+                    row.text(),         row.text(),
+                    row.text(),         row.text(),
+                    row.text(),         row.integer() != 0,
+                    row.integer() != 0, row.text(),
+                    row.integer() != 0};
+    variant.files = std::move(files[variant.hash]);
     snapshot.variants[variant.hash] = std::make_shared<const Variant>(variant);
   }
 }

@@ -32,6 +32,14 @@ void bind(SQLite::Statement& statement, int place, const std::optional<Seconds>&
   time ? statement.bind(place, milliseconds(*time)) : statement.bind(place);
 }
 
+struct Blob {
+  std::string bytes;
+};
+
+void bind(SQLite::Statement& statement, int place, const Blob& blob) {
+  statement.bind(place, blob.bytes.data(), static_cast<int>(blob.bytes.size()));
+}
+
 std::string as_json(const std::vector<Seconds>& samples) {
   std::vector<double> values;
   std::ranges::transform(samples, std::back_inserter(values), milliseconds);
@@ -74,7 +82,9 @@ void Store::remember(const Device& d) {
 
 void Store::remember(const Variant& v, const Device& device) {
   write("INSERT OR REPLACE INTO variant VALUES ({})", v.hash, v.name, name_of(v.kind), v.manifest, v.source, v.path,
-        v.version, int{v.baseline}, int{v.given});
+        v.version, int{v.baseline}, int{v.given}, v.family, int{v.checks_itself});
+  for (const auto& [name, contents] : v.files)
+    write("INSERT OR IGNORE INTO variant_file VALUES ({})", v.hash, name, Blob{contents});
   write("INSERT OR REPLACE INTO current_variant VALUES ({})", device_id(device), v.name, v.hash, time_stamp());
 }
 
@@ -82,10 +92,11 @@ void Store::remember(const Problem& p, const std::string& name, double weight) {
   write(
       "INSERT INTO problem VALUES ({}) ON CONFLICT DO UPDATE SET"
       " name = iif(excluded.name = '', name, excluded.name), seen_at = excluded.seen_at,"
+      " flops = excluded.flops, bytes = excluded.bytes,"
       " weight = iif(excluded.name = '' AND excluded.weight = 1, weight, excluded.weight)",
       problem_id(p), name, weight, p.m, p.n, p.k, p.batch, name_of(p.precision), name_of(p.layout),
-      p.trans_a ? "T" : "N", p.trans_b ? "T" : "N", p.lda, p.ldb, p.ldc, p.alpha, p.beta, name_of(p.cache),
-      time_stamp());
+      p.trans_a ? "T" : "N", p.trans_b ? "T" : "N", p.lda, p.ldb, p.ldc, p.alpha, p.beta, name_of(p.cache), p.family,
+      describe(p.sizes), flops(p), moved_bytes(p), time_stamp());
 }
 
 void Store::add(const std::vector<Outcome>& outcomes, Stage stage) {

@@ -51,18 +51,23 @@ SingleChoice choose(std::span<const Standing> group) {
 
 std::vector<SingleChoice> single_choices(const std::vector<Standing>& standings) {
   std::vector<SingleChoice> choices;
-  const auto key = [](const Standing& one) { return std::pair(one.device, one.problem->problem.precision); };
+  const auto key = [](const Standing& one) {
+    return std::tie(one.device, one.problem->problem.family, one.problem->problem.precision);
+  };
   for (const auto group : grouped(standings, key)) choices.push_back(choose(group));
   return choices;
 }
 
 std::vector<Total> totals(const std::vector<Standing>& standings) {
   std::vector<Total> result;
-  for (const auto group : grouped(standings, [](const Standing& one) { return one.device; })) {
+  for (const auto group :
+       grouped(standings, [](const Standing& one) { return std::tie(one.device, one.problem->problem.family); })) {
     std::map<std::string, Total> by_variant;
     for (const Standing& standing : group) {
       for (const Row* row : standing.latest) {
-        by_variant.try_emplace(row->variant->name, Total{standing.device, row->variant->name, {}, group.size()});
+        by_variant.try_emplace(
+            row->variant->name,
+            Total{standing.device, row->variant->name, {}, group.size(), row->variant->checks_itself});
       }
       for (const Row* row : standing.leaders()) {
         Total& total = by_variant.at(row->variant->name);

@@ -26,6 +26,7 @@ struct Total {
   std::string variant;
   Seconds time{};
   std::size_t problems_failed = 0;  ///< Those without a correct candidate of the variant; `time` leaves them out.
+  bool checks_itself = false;
 };
 
 std::vector<Total> totals(const std::vector<Standing>& standings);

@@ -5,7 +5,7 @@
 #include "tests/support/fake_backend.h"
 #include "tests/support/problems.h"
 #include "tests/support/samples.h"
-#include "tuner/measure/workspace.h"
+#include "tuner/measure/matrix_workspace.h"
 
 namespace gemmtune {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 using Solve = std::function<void(const Operands&)>;
 
 /// Why the check fails; empty if it passes.
-std::string verdict(Workspace& workspace, const Solve& solve) {
+std::string verdict(MatrixWorkspace& workspace, const Solve& solve) {
   workspace.reset();
   solve(workspace.operands());
   try {
@@ -26,7 +26,7 @@ std::string verdict(Workspace& workspace, const Solve& solve) {
 
 std::string verdict(const Problem& problem, const Solve& solve) {
   FakeBackend backend;
-  Workspace workspace(backend, problem);
+  MatrixWorkspace workspace(backend, problem);
   return verdict(workspace, solve);
 }
 
@@ -78,7 +78,7 @@ TEST(Checking, TheReasonNamesTheElement) {
 TEST(Checking, AnUnwrittenElementIsCaughtAfterARightCandidate) {
   for (const double beta : {0.0, 1.0}) {
     FakeBackend backend;
-    Workspace workspace(backend, with_tight_defaults({.m = 9, .n = 9, .k = 9, .beta = beta}));
+    MatrixWorkspace workspace(backend, with_tight_defaults({.m = 9, .n = 9, .k = 9, .beta = beta}));
     ASSERT_EQ(verdict(workspace, multiply_rightly<float>), "");
     const auto lazy = [](const Operands& operands) {
       float& last = static_cast<float*>(operands.c)[80];
@@ -101,7 +101,7 @@ TEST(Checking, ADroppedTileOfKIsCaught) {
 
 TEST(Checking, StrayWritesAreCaughtAndMended) {
   FakeBackend backend;
-  Workspace workspace(backend, with_tight_defaults({.m = 8, .n = 8, .k = 8, .ldc = 10}));
+  MatrixWorkspace workspace(backend, with_tight_defaults({.m = 8, .n = 8, .k = 8, .ldc = 10}));
   const std::vector<std::pair<Solve, std::string>> cases{
       {spoiling(&Operands::a, 63, 1e-6F), "changed its input A"},
       {spoiling(&Operands::b, 0, 1), "changed its input B"},

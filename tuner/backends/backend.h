@@ -17,6 +17,8 @@ struct Operands {
   void* b = nullptr;
   void* c = nullptr;
   Layout given_layout = Layout::row;
+  std::map<std::string, void*> buffers;  ///< In their place, those of a problem that is no GEMM.
+  bool for_reference = false;            ///< The manifest's reference is to run on them.
 
   /// The call as the user would make it, for a library whose speed depends on the layout that it is told.
   [[nodiscard]] Operands as_given() const;

@@ -7,6 +7,7 @@
 #include "tuner/core/recent.h"
 #include "tuner/opencl/bound_launch.h"
 #include "tuner/opencl/programs.h"
+#include "tuner/opencl/signature.h"
 
 namespace gemmtune {
 namespace {
@@ -18,9 +19,11 @@ class KernelSolver : public Solver {
     const auto name = [&](const std::string& as, void* handle) {
       buffers_[as] = cl::Buffer(static_cast<cl_mem>(handle), true);
     };
-    name("a", operands.a);
-    name("b", operands.b);
-    name("c", operands.c);
+    using Handles = std::map<std::string, void*>;
+    for (const auto& [as, handle] : operands.problem.is_gemm()
+                                        ? Handles{{"a", operands.a}, {"b", operands.b}, {"c", operands.c}}
+                                        : operands.buffers)
+      name(as, handle);
     for (const auto& [as, bytes] : call.scratch_bytes) {
       scratch_.push_back({as, static_cast<std::size_t>(bytes), target.allocate(bytes)});
       // What an earlier candidate left there must not pass for this one's work.
@@ -95,9 +98,10 @@ class KernelBackend : public Backend {
   }
 
   std::unique_ptr<Solver> prepare(const Candidate& candidate, const Operands& operands) override {
-    const Call call = plan(candidate, operands.problem);
+    const Call call = plan(candidate, operands.problem, operands.for_reference);
     return failing_as(Status::launch_failed, [&] {
-      return std::make_unique<KernelSolver>(target_, program(*candidate.variant, call.options), call, operands);
+      return std::make_unique<KernelSolver>(target_, program(*candidate.variant, call.options, operands.for_reference),
+                                            call, operands);
     });
   }
 
@@ -106,6 +110,12 @@ class KernelBackend : public Backend {
     if (target_.queue().info.type == DeviceType::cpu) {
       program(*candidate.variant, options(candidate, problem));
       return {};
+    }
+    if (!problem.is_gemm()) {
+      // A binary no longer tells the types of its arguments.
+      const Call call = plan(candidate, problem);
+      const cl::Program from_source = build_source(target_.queue(), candidate.variant->source, call.options);
+      for (const Launch& launch : call.launches) matching_kernel(from_source, launch);
     }
     std::string result = binary(candidate, problem);
     // NVIDIA's binary is PTX. Loading it here leaves the machine code in the driver's disk cache.
@@ -130,15 +140,19 @@ class KernelBackend : public Backend {
     return manifests_.obtain(variant.hash, 1, [&] { return manifest_of(variant); });
   }
 
-  Call plan(const Candidate& candidate, const Problem& problem) {
+  Call plan(const Candidate& candidate, const Problem& problem, bool reference = false) {
     try {
-      return plan_call(manifest(*candidate.variant), problem, target_.queue().info, candidate.configuration);
+      return plan_call(manifest(*candidate.variant), problem, target_.queue().info, candidate.configuration, reference);
     } catch (const InputError& error) {
       throw CandidateFailure(Status::launch_failed, error.what());
     }
   }
 
-  const cl::Program& program(const Variant& variant, const std::string& options) {
+  const cl::Program& program(const Variant& variant, const std::string& options, bool reference = false) {
+    if (const std::string file = manifest(variant).reference_source; reference && !file.empty()) {
+      return programs_.obtain(variant.hash + file + options, 1,
+                              [&] { return build_source(target_.queue(), variant.files.at(file), options); });
+    }
     return programs_.obtain(variant.hash + options, 1, [&] {
       return build_kernel(target_.queue(), variant.source, options, manifest(variant).ptx_target);
     });

@@ -56,6 +56,7 @@ Command probe_command();
 Command crossover_command();
 Command compare_command();
 Command export_command();
+Command new_command();
 Command precompile_command();
 
 /// Parses the command line and runs the command that it names.

@@ -1,6 +1,7 @@
 #include "report/clblast_export.h"
 #include "report/json_export.h"
 #include "report/source_export.h"
+#include "report/t4_export.h"
 #include "results/summaries.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/shapes.h"
@@ -22,13 +23,16 @@ struct Exported {
 /// The one kernel for all of a device's shapes in one precision.
 Exported all_rounder(const Arguments& arguments, std::vector<Standing> standings) {
   for (Standing& standing : standings)
-    std::erase_if(standing.ranking, [](const Row* row) { return row->variant->kind != VariantKind::kernel; });
+    std::erase_if(standing.ranking, [](const Row* row) {
+      return row->variant->kind != VariantKind::kernel || !row->variant->family.empty();
+    });
   std::vector<SingleChoice> choices = single_choices(standings);
   std::erase_if(choices, [&](const SingleChoice& one) {
     return one.problems == 0 ||
            (arguments.has("--precision") && one.precision != parsed(arguments, "--precision", parse_precision));
   });
-  if (choices.empty()) throw InputError("the database has no correct kernel in that precision");
+  if (choices.empty())
+    throw InputError("the database has no correct GEMM kernel in that precision; --as json describes other kernels");
   if (choices.size() > 1) throw InputError("several precisions are tuned; choose one with --precision");
   const Row* row = choices[0].row;
   if (row == nullptr)
@@ -71,10 +75,10 @@ void export_source(const Arguments& arguments) {
 
 ExitStatus export_winners(const Arguments& arguments) {
   using Writer = std::string (*)(const std::vector<Standing>&);
-  const std::map<std::string, Writer> writers{{"clblast", clblast_header}, {"json", winners_json}};
+  const std::map<std::string, Writer> writers{{"clblast", clblast_header}, {"json", winners_json}, {"t4", t4_json}};
   const std::string format = arguments.text("--as");
   if (format != "source" && !writers.contains(format))
-    throw InputError("--as: {}", suggestion(format, {"source", "json", "clblast"}));
+    throw InputError("--as: {}", suggestion(format, {"source", "json", "t4", "clblast"}));
   if (arguments.text("--out").empty()) throw InputError("name the file to write with --out");
   if (std::error_code absent; std::filesystem::equivalent(arguments.text("--out"), arguments.text("--db"), absent)) {
     throw InputError("--out names the database; choose another file");
@@ -83,7 +87,7 @@ ExitStatus export_winners(const Arguments& arguments) {
     export_source(arguments);
     return ExitStatus::done;
   }
-  Snapshot snapshot = view_of(arguments);
+  Snapshot snapshot = view_of(arguments, format == "t4" ? Extent::samples : Extent::all);
   if (const std::vector<Request> requests = shapes_of(arguments); !requests.empty()) narrow_to(requests, snapshot);
   write_file(arguments.text("--out"), writers.at(format)(standings_of(snapshot)));
   tell("Wrote {}.", arguments.text("--out"));
@@ -95,7 +99,8 @@ ExitStatus export_winners(const Arguments& arguments) {
 Command export_command() {
   const std::vector<Option> own{
       {"--as",
-       "source: one kernel and a header that launches it; json: all winners; clblast: a header that tunes CLBlast",
+       "source: one kernel and a header that launches it; json: all winners; t4: all results; clblast: a header that "
+       "tunes CLBlast",
        Takes::one, "FORMAT"},
       {"--out", "The file to write. For source: a folder, or NAME.cl or NAME.h for both of these", Takes::one, "PATH"}};
   return {"export", "Write the winners in a form that other programs can use",

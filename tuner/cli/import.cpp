@@ -17,7 +17,7 @@ ExitStatus import_log(const Arguments& arguments) {
   Table table;
   std::int64_t total = 0;
   for (const auto& [problem, calls] : log.problems) {
-    table.rows.push_back(problem_fields(problem, "") + Fields{{"weight", calls}});
+    table.rows.push_back(sweep_fields(problem, "") + Fields{{"weight", calls}});
     total += calls;
   }
   table.heading = table.rows.front();

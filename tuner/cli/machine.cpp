@@ -37,9 +37,17 @@ Option kernel_option() {
   return {"--kernel", "Add a variant from its manifest; may be repeated", Takes::many, "MANIFEST"};
 }
 
+bool is_kernel_file(const std::string& path) { return path.ends_with(".toml") || path.ends_with(".json"); }
+
+std::vector<std::string> kernel_files_of(const Arguments& arguments) {
+  std::vector<std::string> files = arguments.list("--kernel");
+  std::ranges::copy_if(arguments.list("sweeps"), std::back_inserter(files), is_kernel_file);
+  return files;
+}
+
 Catalog kernel_catalog(const Arguments& arguments) {
   Catalog catalog;
-  for (const std::string& path : arguments.list("--kernel")) {
+  for (const std::string& path : kernel_files_of(arguments)) {
     Variant variant = load_kernel(path);
     const CatalogEntry* earlier = catalog.find(variant.name);
     if ((earlier != nullptr && !earlier->variant->path.empty() && earlier->variant->hash != variant.hash) ||

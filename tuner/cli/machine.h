@@ -19,7 +19,13 @@ std::vector<Device> find_devices();
 
 Option kernel_option();
 
-/// The built-in kernels and those of `--kernel`.
+/// Whether a file among the sweeps is a manifest or a T1 file.
+bool is_kernel_file(const std::string& path);
+
+/// Those files, and the ones of `--kernel`.
+std::vector<std::string> kernel_files_of(const Arguments& arguments);
+
+/// The built-in kernels and those.
 Catalog kernel_catalog(const Arguments& arguments);
 
 /// The path that starts this program again, as a worker.

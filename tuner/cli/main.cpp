@@ -13,7 +13,7 @@ ExitStatus run_program(int argc, const char* const* argv) {
     return run_command_line(
         {devices_command(), doctor_command(), variants_command(), plan_command(), run_command(), results_command(),
          best_command(), bench_command(), report_command(), replay_command(), import_command(), probe_command(),
-         crossover_command(), compare_command(), export_command(), precompile_command()},
+         crossover_command(), compare_command(), export_command(), precompile_command(), new_command()},
         argc, argv);
   } catch (const InputError& error) {
     tell("gemmtune: {}", error.what());

@@ -11,6 +11,7 @@ namespace {
 struct Summary {
   Count count;
   std::string reason;
+  bool checks_itself = false;
 };
 
 ExitStatus plan(const Arguments& arguments) {
@@ -23,6 +24,7 @@ ExitStatus plan(const Arguments& arguments) {
       Summary& summary = summaries[variant->name];
       const Count count = options.starts.empty() ? Count() : options.space.count();
       summary.count = {summary.count.configurations + count.configurations, summary.count.exact && count.exact};
+      summary.checks_itself = variant->checks_itself;
       if (!options.refused.empty()) summary.reason = options.refused.front().reason;
     }
     for (const auto& [name, summary] : summaries) {
@@ -33,7 +35,8 @@ ExitStatus plan(const Arguments& arguments) {
                   {"exact", std::int64_t{summary.count.exact}, summary.count.exact},
                   {"device", assignment.device.name},
                   {"weight", assignment.request.weight, assignment.request.weight == 1},
-                  {"reason", summary.reason}});
+                  {"reason", summary.reason},
+                  check_field(summary.checks_itself)});
     }
   }
   table.heading = table.rows.front();

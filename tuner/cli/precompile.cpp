@@ -28,7 +28,8 @@ std::set<Problem> problems_for(const Arguments& arguments, const Chooser& choose
     for (const Request& request : expand(read_sweeps(arguments.list("--sweep"), {}))) shapes.push_back(request.problem);
   } else {
     for (const Standing& one : chooser.standings()) {
-      if (one.device->device.name == device.name && one.winner() != nullptr) shapes.push_back(one.problem->problem);
+      if (one.device->device.name == device.name && one.winner() != nullptr && one.problem->problem.is_gemm())
+        shapes.push_back(one.problem->problem);
     }
   }
   std::set<Problem> problems;

@@ -18,8 +18,9 @@ std::string status_line(const Progress& progress) {
   if (progress.contest == nullptr || progress.contest->ranking().empty()) return line;
   const Problem& problem = progress.contest->problem();
   const Timed& best = progress.contest->ranking().front();
-  return line + fmt::format("; best for {}: {}, {:.1f} GFLOP/s", describe(problem), best.candidate.variant->name,
-                            flops(problem) / best.time.count() / 1e9);
+  return line + fmt::format("; best for {}: {}, {}", describe(problem), best.candidate.variant->name,
+                            flops(problem) > 0 ? fmt::format("{:.1f} GFLOP/s", flops(problem) / best.time.count() / 1e9)
+                                               : describe(best.time));
 }
 
 std::size_t terminal_width() {

@@ -3,6 +3,7 @@
 #include "tuner/cli/common.h"
 #include "tuner/cli/machine.h"
 #include "tuner/cli/progress.h"
+#include "tuner/cli/t1_settings.h"
 #include "tuner/core/interrupt.h"
 #include "tuner/tuning/tuner.h"
 
@@ -48,7 +49,7 @@ void add_unassigned(const Work& work, std::vector<Problem>& unsolved) {
 
 std::vector<Option> search_options() {
   const std::vector<Option> own{
-      {"--strategy", "auto, exhaustive or random", Takes::one, "NAME", "auto"},
+      {"--strategy", "auto (the default), exhaustive or random", Takes::one, "NAME"},
       {"--budget", "Time for the whole run (30s a problem, unless --evals or exhaustive is given)", Takes::one, "TIME"},
       {"--evals", "The most candidates for each problem and device, stored ones counted", Takes::one, "N"},
       {"--seed", "Fixes the search's choices", Takes::one, "N", "0"},
@@ -60,7 +61,7 @@ std::vector<Option> search_options() {
 
 Settings settings_of(const Arguments& arguments) {
   Settings settings;
-  settings.strategy = parsed(arguments, "--strategy", parse_name<StrategyKind>);
+  if (arguments.has("--strategy")) settings.strategy = parsed(arguments, "--strategy", parse_name<StrategyKind>);
   settings.seed = whole_number(arguments, "--seed", 0);
   if (arguments.has("--budget")) settings.budget = parsed(arguments, "--budget", parse_duration);
   if (arguments.has("--evals")) settings.evals = whole_number(arguments, "--evals", 1);
@@ -82,6 +83,7 @@ std::vector<Device> devices_in_use(const Work& work) {
 
 ExitStatus tune_work(const Arguments& arguments, Settings settings, const Work& work, Executor& executor,
                      Instant start) {
+  apply_t1_settings(arguments, work, settings);
   if (!settings.budget && !settings.evals && settings.strategy != StrategyKind::exhaustive) {
     settings.budget = kDefaultBudgetPerProblem * work.requests.size();
   }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "report/fields.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/libraries.h"
 #include "tuner/cli/machine.h"
@@ -29,7 +30,9 @@ Fields fields_of(const CatalogEntry& entry, const std::vector<Device>& devices) 
           {"summary", entry.manifest ? entry.manifest->summary : variant.version},
           {"parameters", join(parameters, " "), true},
           {"path", variant.path, variant.kind == VariantKind::kernel},
-          {"hash", variant.hash, true}};
+          {"hash", variant.hash, true},
+          {"family", variant.family},
+          check_field(variant.checks_itself)};
 }
 
 ExitStatus list(const Arguments& arguments) {

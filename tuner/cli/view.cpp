@@ -9,6 +9,23 @@
 namespace gemmtune {
 namespace {
 
+/// The sweeps as they read with the database's kernels that are no GEMM, and without them.
+std::vector<Request> requests_of(const std::vector<std::string>& files, const Snapshot& snapshot) {
+  std::map<std::string, const Variant*> newest;
+  for (const Row& row : snapshot.rows) {
+    if (!row.variant->family.empty()) newest[row.variant->family + '\n' + row.variant->name] = row.variant.get();
+  }
+  Families families;
+  for (const auto& entry : newest) add_to_family(*entry.second, families);
+  std::vector<Request> requests = expand(read_sweeps(files, {}, families), families);
+  try {
+    if (!families.empty()) std::ranges::move(expand(read_sweeps(files, {})), std::back_inserter(requests));
+  } catch (const InputError&) {
+    // They are no sweeps of GEMM.
+  }
+  return requests;
+}
+
 void narrow_to_devices(const std::vector<std::string>& selectors, bool must_match, Snapshot& snapshot) {
   std::set<const StoredDevice*> chosen;
   for (const std::string& selector : selectors) {
@@ -69,7 +86,7 @@ Snapshot view_of(const Arguments& arguments, Extent extent, const std::string& d
 void narrow(const Arguments& arguments, Snapshot& snapshot, bool must_match) {
   if (arguments.has("--device")) narrow_to_devices(parsed(arguments, "--device", parse_list), must_match, snapshot);
   if (arguments.has("--variant")) narrow_to_variants(parsed(arguments, "--variant", parse_list), must_match, snapshot);
-  if (arguments.has("--sweep")) narrow_to(expand(read_sweeps(arguments.list("--sweep"), {})), snapshot);
+  if (arguments.has("--sweep")) narrow_to(requests_of(arguments.list("--sweep"), snapshot), snapshot);
 }
 
 }  // namespace gemmtune

@@ -8,7 +8,9 @@ namespace gemmtune {
 
 std::vector<Option> work_options() {
   std::vector<Option> options{
-      {"sweeps", "Sweep files; an option below replaces its column in every row", Takes::many, "FILE"}};
+      {"sweeps",
+       "Sweep files, manifests (.toml) and T1 files (.json); an option below replaces its column in every row",
+       Takes::many, "FILE"}};
   for (const SweepColumn& column : sweep_columns())
     options.push_back({option_for(column.name), column.help, Takes::one, "CELL"});
   options.push_back(kernel_option());
@@ -21,10 +23,15 @@ Work work_of(const Arguments& arguments) {
   for (const SweepColumn& column : sweep_columns()) {
     if (arguments.has(option_for(column.name))) cells[column.name] = arguments.text(option_for(column.name));
   }
-  if (!arguments.has("sweeps") && !cells.contains("size") && !cells.contains("m")) {
+  std::vector<std::string> sweeps = arguments.list("sweeps");
+  std::erase_if(sweeps, is_kernel_file);
+  Work work{.catalog = kernel_catalog(arguments)};
+  Families families;
+  for (const CatalogEntry& entry : work.catalog.entries()) add_to_family(*entry.variant, families);
+  if (sweeps.empty() && families.empty() && !cells.contains("size") && !cells.contains("m")) {
     throw InputError("name a sweep file or a size, like --size 1024");
   }
-  Work work{expand(read_sweeps(arguments.list("sweeps"), cells)), {}, kernel_catalog(arguments)};
+  work.requests = expand(read_sweeps(sweeps, cells, families), families);
   work.devices = find_devices();
   if (work.devices.size() == 1) {
     tell("No OpenCL device was found, so only the host's back ends can run. `gemmtune doctor` says why.");

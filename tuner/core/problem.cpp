@@ -1,7 +1,9 @@
 #include "tuner/core/problem.h"
 
 #include <cmath>
+#include <limits>
 #include <utility>
+#include "tuner/core/variant.h"
 
 namespace gemmtune {
 namespace {
@@ -40,7 +42,16 @@ Problem as_row_major(const Problem& problem) {
   return result;
 }
 
-double flops(const Problem& p) { return 2.0 * static_cast<double>(p.m * p.n) * static_cast<double>(p.k * p.batch); }
+double moved_bytes(const Problem& p) {
+  if (!p.is_gemm()) return p.stated_bytes;
+  const auto area = [](std::int64_t rows, std::int64_t columns) { return static_cast<double>(rows * columns); };
+  return (area(p.m, p.k) + area(p.k, p.n) + area(p.m, p.n)) * static_cast<double>(p.batch * element_bytes(p.precision));
+}
+
+double flops(const Problem& p) {
+  if (!p.is_gemm()) return p.stated_flops;
+  return 2.0 * static_cast<double>(p.m * p.n) * static_cast<double>(p.k * p.batch);
+}
 
 std::array<double, 3> matrix_bytes(const Problem& problem) {
   const auto bytes = [&](Storage matrix) {
@@ -50,12 +61,18 @@ std::array<double, 3> matrix_bytes(const Problem& problem) {
 }
 
 std::string problem_id(const Problem& p) {
+  if (!p.is_gemm())
+    return fingerprint(join({p.family, describe(p.sizes), name_of(p.precision), name_of(p.cache)}, "\n"));
   return fingerprint(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {}", p.m, p.n, p.k, p.batch,
                                  name_of(p.precision), name_of(p.layout), p.trans_a, p.trans_b, p.lda, p.ldb, p.ldc,
                                  p.alpha, p.beta, name_of(p.cache)));
 }
 
 std::string describe(const Problem& p) {
+  if (!p.is_gemm()) {
+    return std::string(trim(p.family + " " + describe(p.sizes))) +
+           (p.precision == Precision::fp32 ? "" : " " + name_of(p.precision)) + (p.cache == Cache::cold ? " cold" : "");
+  }
   std::string text = fmt::format("{}x{}x{} {}", p.m, p.n, p.k, name_of(p.precision));
   if (p.trans_a || p.trans_b) text += fmt::format(" {}{}", p.trans_a ? 'T' : 'N', p.trans_b ? 'T' : 'N');
   if (p.layout == Layout::col) text += " col";
@@ -82,7 +99,13 @@ double distance(const Problem& first, const Problem& second) {
   };
   const auto unlike = [](auto x, auto y) { return x == y ? 0.0 : 1.0; };
   const auto aligned = [](const Problem& p) { return (p.lda | p.ldb) % 4 == 0; };
-  return apart(a.m, b.m) + apart(a.n, b.n) + apart(a.k, b.k) / 2 + apart(a.batch, b.batch) +
+  if (a.family != b.family) return std::numeric_limits<double>::infinity();
+  double named = 0;
+  for (const auto& [name, size] : a.sizes) {
+    if (b.sizes.contains(name))
+      named += apart(std::max<std::int64_t>(size, 1), std::max<std::int64_t>(b.sizes.at(name), 1));
+  }
+  return named + apart(a.m, b.m) + apart(a.n, b.n) + apart(a.k, b.k) / 2 + apart(a.batch, b.batch) +
          (unlike(a.trans_a, b.trans_a) + unlike(a.trans_b, b.trans_b) + unlike(aligned(a), aligned(b))) / 2 +
          unlike(a.precision, b.precision) / 2 + 6 * unlike(element_bytes(a.precision), element_bytes(b.precision));
 }

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string>
 
+#include <map>
+#include <tuple>
 #include "tuner/core/names.h"
 
 namespace gemmtune {
@@ -51,7 +53,20 @@ struct Problem {
   double beta = 0;
   Cache cache = Cache::warm;
 
-  auto operator<=>(const Problem&) const = default;
+  // A problem that is no GEMM has these, a precision and a cache state. Its other members keep their defaults.
+  std::string family;  ///< Shared by the kernels that solve it; empty for a GEMM.
+  std::map<std::string, std::int64_t> sizes;
+  double stated_flops = 0;  ///< What its manifest counts; no part of its identity.
+  double stated_bytes = 0;
+
+  [[nodiscard]] bool is_gemm() const { return family.empty(); }
+
+  [[nodiscard]] auto identity() const {
+    return std::tie(family, precision, m, n, k, batch, layout, trans_a, trans_b, lda, ldb, ldc, alpha, beta, sizes,
+                    cache);
+  }
+  auto operator<=>(const Problem& other) const { return identity() <=> other.identity(); }
+  bool operator==(const Problem& other) const { return identity() == other.identity(); }
 };
 
 /// How a matrix lies in memory: `lines` runs of `length` elements, `ld` apart.
@@ -73,7 +88,11 @@ Problem with_tight_defaults(Problem problem);
 /// The problem as every variant sees it: a column-major product is the row-major product of the transposes.
 Problem as_row_major(const Problem& problem);
 
+/// 0 if the problem is no GEMM and its manifest does not say.
 double flops(const Problem& problem);
+
+/// The bytes that a call must move at least; 0 likewise.
+double moved_bytes(const Problem& problem);
 /// Bytes of A, B and C.
 std::array<double, 3> matrix_bytes(const Problem& problem);
 

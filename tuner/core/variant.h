@@ -28,7 +28,10 @@ struct Variant {
   std::string version;   ///< What a library says of itself.
   std::string hash;      ///< Changes with anything that can change a result.
   bool baseline = false;
-  bool given = false;  ///< The user named its file; it is not built in or found by default.
+  bool given = false;          ///< The user named its file; it is not built in or found by default.
+  std::string family;          ///< That of the problems that it solves; empty for GEMM.
+  bool checks_itself = false;  ///< It has no reference, so its candidates are compared with its default configuration.
+  std::map<std::string, std::string> files;  ///< The contents of the other files that its manifest names.
 };
 
 /// A CLBlast library's name with this after it stands for the same library with its parameters searched.

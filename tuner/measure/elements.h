@@ -13,7 +13,7 @@ struct Half {
   std::uint16_t bits = 0;
 
   Half() = default;
-  /// Rounds towards zero. For inputs only: finite and of magnitude at most 1.
+  /// Rounds towards zero. For inputs only: finite and within its range.
   explicit Half(double value) {
     const auto rebiased = std::bit_cast<std::uint32_t>(static_cast<float>(value) * 0x1p-112F);
     bits = ((rebiased >> 16U) & 0x8000U) | ((rebiased >> 13U) & 0x7fffU);

@@ -1,6 +1,8 @@
 #include "tuner/measure/rig.h"
 
 #include <algorithm>
+#include "tuner/measure/buffer_workspace.h"
+#include "tuner/measure/matrix_workspace.h"
 
 namespace gemmtune {
 namespace {
@@ -73,18 +75,25 @@ Rig::Rig(std::unique_ptr<Backend> backend, const Device& device, Announce announ
       workspaces_(static_cast<double>(device.global_memory) / (runs_on_host_cores(device) ? 16 : 4)),
       checked_(kCheckedKept) {}
 
-Workspace& Rig::workspace(const Problem& problem) {
+Workspace& Rig::workspace(const Task& task, const Problem& problem) {
   if (problem != checked_problem_) checked_.clear();
   checked_problem_ = problem;
+  if (!problem.is_gemm()) {
+    // Each variant describes its own buffers.
+    const std::string key = problem_id(problem) + task.candidate.variant->hash;
+    if (auto* const kept = workspaces_.find(key)) return **kept;
+    return *workspaces_.obtain(key, BufferWorkspace::bytes_for(task),
+                               [&] { return std::make_unique<BufferWorkspace>(*backend_, task, announce_); });
+  }
   const auto bytes = matrix_bytes(problem);
   constexpr double kReferenceBytes = 1 << 20;
   return *workspaces_.obtain(problem_id(problem), bytes[0] + bytes[1] + bytes[2] + kReferenceBytes,
-                             [&] { return std::make_unique<Workspace>(backend_->target(), problem); });
+                             [&] { return std::make_unique<MatrixWorkspace>(backend_->target(), problem); });
 }
 
 std::unique_ptr<Solver> Rig::build_and_call(const Task& task, const Problem& problem, Measurement& record) {
   announce_(Phase::preparing);
-  Workspace& matrices = workspace(problem);
+  Workspace& matrices = workspace(task, problem);
   announce_(Phase::building);
   const Instant start = now();
   auto solver = backend_->prepare(task.candidate, matrices.operands());
@@ -145,7 +154,7 @@ std::unique_ptr<Solver> Rig::build_and_check(const Task& task, Measurement& reco
   record.kernel_time = solver->kernel_time();
   announce_(Phase::preparing);
   solver->check_scratch();
-  record.max_error = workspace(task.problem).check();
+  record.max_error = workspace(task, task.problem).check();
   return solver;
 }
 
@@ -168,7 +177,7 @@ Sampler Rig::sampler_for(Solver& solver, const Problem& problem) {
 
 void Rig::measure(const Task& task, Measurement& record) {
   // A trial would do the compiling that a cold start is there to time.
-  if (!task.cold_start) predict(task, record);
+  if (!task.cold_start && task.problem.is_gemm()) predict(task, record);
   const auto solver = build_and_check(task, record);
   const Tally tally(record.effort.measure);
   if (const auto launch = record.kernel_time;
@@ -187,7 +196,7 @@ void Rig::measure(const Task& task, Measurement& record) {
 
 void Rig::sample(const Task& task, Measurement& record) {
   announce_(Phase::preparing);
-  workspace(task.problem);
+  workspace(task, task.problem);
   Checked& checked = checked_.obtain(task.candidate.variant->hash + describe(task.candidate), 1, [&] {
     auto solver = build_and_check(task, record);
     Sampler sampler = sampler_for(*solver, task.problem);
@@ -225,6 +234,7 @@ Measurement Rig::compile(const Task& task, std::string& binary) {
     binary = backend_->compile(task.candidate, task.problem);
     record.build_time = record.effort.build = since(start);
     // PoCL does most of its compiling in the first launch.
+    if (!task.problem.is_gemm()) return;
     const Problem small = shrunk(task.problem, kSmallestTrial);
     if (!binary.empty() || backend_->options(task.candidate, small) != record.options) return;
     try {

@@ -29,7 +29,7 @@ class Rig {
     Measurement record;
   };
 
-  Workspace& workspace(const Problem& problem);
+  Workspace& workspace(const Task& task, const Problem& problem);
   std::unique_ptr<Solver> build_and_call(const Task& task, const Problem& problem, Measurement& record);
   /// The time of an unchecked call on a problem, without the compiling.
   Seconds try_once(const Task& task, const Problem& problem, Measurement& record);

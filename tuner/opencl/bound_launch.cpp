@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tuner/core/measurement.h"
+#include "tuner/opencl/signature.h"
 
 namespace gemmtune {
 namespace {
@@ -17,14 +18,6 @@ cl::NDRange range_of(const std::vector<std::int64_t>& given) {
   if (sizes.size() == 3) return {sizes[0], sizes[1], sizes[2]};
   if (sizes.size() == 2) return {sizes[0], sizes[1]};
   return sizes.empty() ? cl::NullRange : cl::NDRange(sizes[0]);
-}
-
-cl::Kernel find_kernel(const cl::Program& program, const std::string& name) {
-  const auto names = split(program.getInfo<CL_PROGRAM_KERNEL_NAMES>(), ';');
-  if (std::ranges::count(names, name) == 0) {
-    refuse(Status::build_failed, "the source has no kernel '{}'; {}", name, suggestion(name, names));
-  }
-  return {program, name.c_str()};
 }
 
 void check_limits(const Device& device, const Launch& launch, std::int64_t local_memory) {
@@ -51,18 +44,13 @@ void check_limits(const Device& device, const Launch& launch, std::int64_t local
 
 BoundLaunch::BoundLaunch(const Queue& queue, const cl::Program& program, const Launch& launch,
                          const NamedBuffers& buffers)
-    : kernel_(find_kernel(program, launch.kernel)), global_(range_of(launch.global)), local_(range_of(launch.local)) {
-  check_limits(queue.info, launch,
-               static_cast<std::int64_t>(kernel_.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(queue.device)));
-  const cl_uint count = kernel_.getInfo<CL_KERNEL_NUM_ARGS>();
-  if (count != launch.arguments.size()) {
-    refuse(Status::launch_failed, "the kernel '{}' takes {} arguments, and the manifest lists {}", launch.kernel, count,
-           launch.arguments.size());
-  }
-  for (cl_uint i = 0; i < count; ++i) {
+    : kernel_(matching_kernel(program, launch)), global_(range_of(launch.global)), local_(range_of(launch.local)) {
+  for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
     const auto set = [&]<typename Type>(const Type& value) {
       if constexpr (std::is_same_v<Type, std::string>) {
         kernel_.setArg(i, buffers.at(value));
+      } else if constexpr (std::is_same_v<Type, LocalMemory>) {
+        kernel_.setArg(i, cl::Local(value.bytes));
       } else {
         kernel_.setArg(i, value);
       }
@@ -74,6 +62,8 @@ BoundLaunch::BoundLaunch(const Queue& queue, const cl::Program& program, const L
              describe(error));
     }
   }
+  check_limits(queue.info, launch,
+               static_cast<std::int64_t>(kernel_.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(queue.device)));
 }
 
 void BoundLaunch::enqueue(const cl::CommandQueue& commands, cl::Event* event,

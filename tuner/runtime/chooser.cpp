@@ -83,7 +83,8 @@ std::vector<Chooser::Offer> Chooser::measured(const Problem& problem, const Devi
   std::vector<Offer> offers;
   for (const Standing& standing : standings_) {
     const Problem& tuned = standing.problem->problem;
-    if (standing.device->device.name != device.name || tuned.precision != problem.precision) continue;
+    if (standing.device->device.name != device.name || tuned.precision != problem.precision || !tuned.is_gemm())
+      continue;
     const Row* fastest = nullptr;
     for (const Row* row : standing.leaders()) {
       if (row->variant->kind != VariantKind::kernel) continue;

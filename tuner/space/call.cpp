@@ -18,6 +18,11 @@ std::string build_options(const Manifest& manifest, const Problem& problem, cons
   const Problem seen = as_row_major(problem);
   std::string options =
       fmt::format("{} -DTRANS_A={:d} -DTRANS_B={:d}", precision_options(seen.precision), seen.trans_a, seen.trans_b);
+  if (manifest.general) {
+    // The types of the arguments can then be checked. Macros that were not asked for could clash with the kernel's
+    // names.
+    options = "-cl-kernel-arg-info" + (manifest.general->has_precisions ? " " + precision_options(seen.precision) : "");
+  }
   for (std::size_t i = 0; i < manifest.parameters.size(); ++i) {
     const std::string& name = manifest.parameters[i].name;
     if (std::ranges::count(manifest.launch_only, name) == 0)
@@ -27,7 +32,27 @@ std::string build_options(const Manifest& manifest, const Problem& problem, cons
   return manifest.options.empty() ? options : options + " " + manifest.options;
 }
 
+Argument scalar(const ArgumentForm& form, ElementType type, const Bindings& bindings) {
+  if (type == ElementType::float64) return real_number(form.value.evaluate(bindings));
+  if (is_floating(type)) return static_cast<float>(real_number(form.value.evaluate(bindings)));
+  const std::int64_t value = form.value.integer(bindings);
+  const auto as = [&]<typename Signed>(Signed) -> Argument {
+    const bool fits = name_of(type).starts_with('u') ? std::in_range<std::make_unsigned_t<Signed>>(value)
+                                                     : std::in_range<Signed>(value);
+    if (!fits) throw InputError("`{}` is {}, which the type {} cannot hold", form.text, value, name_of(type));
+    return static_cast<Signed>(value);
+  };
+  if (bytes_of(type) <= 2) return bytes_of(type) == 1 ? as(std::int8_t{}) : as(std::int16_t{});
+  return bytes_of(type) == 4 ? as(std::int32_t{}) : as(std::int64_t{});
+}
+
 Argument argument(const ArgumentForm& form, Precision precision, const Bindings& bindings) {
+  if (form.element && form.type != ArgumentType::buffer) {
+    const ElementType type = resolved(*form.element, precision);
+    if (form.type == ArgumentType::scalar) return scalar(form, type, bindings);
+    return LocalMemory{std::max<std::int64_t>(
+        whole_number(apply(Operator::multiply, form.value.integer(bindings), bytes_of(type))), 1)};
+  }
   if (form.type == ArgumentType::buffer) return form.text;
   if (form.type == ArgumentType::real) {
     const double value = std::get<double>(form.value.evaluate(bindings));
@@ -55,8 +80,16 @@ std::string precision_options(Precision precision) {
                      storage_type(precision), name_of(precision));
 }
 
+bool is_meant_for(const Manifest& manifest, const Problem& problem) {
+  if (!manifest.general) return problem.is_gemm();
+  const auto same_name = [](const auto& first, const auto& second) { return first.first == second.first; };
+  return manifest.general->family == problem.family &&
+         std::ranges::equal(manifest.general->sizes, problem.sizes, same_name);
+}
+
 Call plan_call(const Manifest& manifest, const Problem& problem, const Device& device,
-               const Configuration& configuration) {
+               const Configuration& configuration, bool reference) {
+  if (!is_meant_for(manifest, problem)) throw InputError("the manifest does not describe {}", describe(problem));
   const std::vector<Value> facts = facts_of(problem, device);
   Point point;
   for (const Parameter& parameter : manifest.parameters) point.push_back(configuration.at(parameter.name));
@@ -67,12 +100,14 @@ Call plan_call(const Manifest& manifest, const Problem& problem, const Device& d
   for (const auto& [name, bytes] : manifest.scratch) {
     call.scratch_bytes[name] = std::max<std::int64_t>(bytes.integer(bindings), 1);
   }
-  for (const LaunchForm& form : manifest.launches) {
+  for (const LaunchForm& form : reference ? manifest.reference_launches : manifest.launches) {
     if (form.when && !form.when->holds(bindings)) continue;
     Launch launch{form.kernel, {}, sizes(form.global, bindings), sizes(form.local, bindings)};
     for (const ArgumentForm& each : form.arguments) {
       launch.arguments.push_back(argument(each, problem.precision, bindings));
       launch.texts.push_back(each.text);
+      launch.elements.push_back(each.element ? std::optional(resolved(*each.element, problem.precision))
+                                             : std::nullopt);
     }
     call.launches.push_back(std::move(launch));
   }

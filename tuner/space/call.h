@@ -11,15 +11,23 @@
 
 namespace gemmtune {
 
-/// A buffer's name or a scalar.
-using Argument = std::variant<std::string, std::int32_t, std::int64_t, float, double>;
+struct LocalMemory {
+  std::int64_t bytes = 0;
+
+  bool operator==(const LocalMemory&) const = default;
+};
+
+/// A buffer's name, a scalar or local memory. An unsigned scalar has the signed type of its size.
+using Argument =
+    std::variant<std::string, std::int8_t, std::int16_t, std::int32_t, std::int64_t, float, double, LocalMemory>;
 
 struct Launch {
   std::string kernel;
   std::vector<Argument> arguments;
   std::vector<std::int64_t> global;
   std::vector<std::int64_t> local;
-  std::vector<std::string> texts;  ///< The arguments as the manifest writes them.
+  std::vector<std::string> texts;                    ///< The arguments as the manifest writes them.
+  std::vector<std::optional<ElementType>> elements;  ///< Their types, where the manifest declares them.
 };
 
 /// A manifest worked out for one problem, device and configuration.
@@ -32,8 +40,11 @@ struct Call {
 /// The macros that every kernel gets for a precision.
 std::string precision_options(Precision precision);
 
-/// Throws InputError when an expression has no usable value.
+/// Whether the manifest is for problems of this family, with these names for their sizes.
+bool is_meant_for(const Manifest& manifest, const Problem& problem);
+
+/// Throws InputError when an expression has no usable value. `reference` plans the reference's launches instead.
 Call plan_call(const Manifest& manifest, const Problem& problem, const Device& device,
-               const Configuration& configuration);
+               const Configuration& configuration, bool reference = false);
 
 }  // namespace gemmtune

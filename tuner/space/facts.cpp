@@ -45,7 +45,15 @@ Scope fact_scope() {
 std::vector<Value> facts_of(const Problem& problem, const Device& device) {
   std::vector<Value> values;
   for (const auto& fact : named_facts(problem, device)) values.push_back(fact.second);
+  for (const auto& size : problem.sizes) values.emplace_back(size.second);
   return values;
+}
+
+Scope general_fact_scope() {
+  Scope scope = fact_scope();
+  const std::size_t first = scope.at("precision").term->place;
+  std::erase_if(scope, [&](const auto& fact) { return fact.second.term->place < first; });
+  return scope;
 }
 
 }  // namespace gemmtune

@@ -14,4 +14,7 @@ Scope fact_scope();
 /// Their values. The problem is seen in row-major form.
 std::vector<Value> facts_of(const Problem& problem, const Device& device);
 
+/// Those of the names that mean something to a kernel that is no GEMM. The values of its sizes follow all the others.
+Scope general_fact_scope();
+
 }  // namespace gemmtune

@@ -10,7 +10,8 @@ namespace gemmtune {
 
 using FileReader = std::function<std::string(const std::filesystem::path&)>;
 
-/// Reads a manifest and its source, with each `#include "file"` put in place, so that one hash covers them all.
+/// Reads a manifest or a T1 file, and its source, with each `#include "file"` put in place, so that one hash covers
+/// them all.
 Variant load_kernel(const std::filesystem::path& manifest, const FileReader& read);
 
 /// The same from the file system; the variant remembers where it came from.

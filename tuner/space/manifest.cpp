@@ -1,126 +1,29 @@
 #include "tuner/space/manifest.h"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <set>
 
 #include "tuner/space/facts.h"
+#include "tuner/space/field.h"
+#include "tuner/space/python_list.h"
 #include "tuner/space/tokens.h"
 
 namespace gemmtune {
 namespace {
 
-/// A TOML value that knows where it stands, so that each mistake names its place.
-class Field {
- public:
-  Field(const toml::node& node, std::string key) : node_(&node), key_(std::move(key)) {}
-
-  [[noreturn]] void refuse(const std::string& why) const {
-    const auto& place = node_->source();
-    throw InputError("{}:{}: {}{}", *place.path, place.begin.line, key_.empty() ? "" : "'" + key_ + "': ", why);
-  }
-
-  [[nodiscard]] const std::string& key() const { return key_; }
-
-  template <typename Type>
-  Type as(const char* expected) const {
-    const auto value = node_->value_exact<Type>();
-    if (!value) refuse(fmt::format("expected {}", expected));
-    return *value;
-  }
-
-  [[nodiscard]] std::string text() const { return as<std::string>("a string"); }
-  [[nodiscard]] std::int64_t integer() const { return as<std::int64_t>("a whole number"); }
-
-  /// Calls `parse` on the text, and gives this place to its errors.
-  template <typename Parse>
-  auto parsed(const Parse& parse) const {
-    const std::string source = node_->is_integer() ? std::to_string(integer()) : text();
-    try {
-      return parse(source);
-    } catch (const InputError& error) {
-      refuse(error.what());
-    }
-  }
-
-  [[nodiscard]] Expression expression(const Scope& scope) const {
-    return parsed([&](const std::string& source) { return parse_expression(source, scope); });
-  }
-
-  [[nodiscard]] std::vector<Field> items() const {
-    if (!node_->is_array()) refuse("expected a list in [brackets]");
-    std::vector<Field> result;
-    for (const toml::node& item : *node_->as_array()) result.emplace_back(item, key_);
-    return result;
-  }
-
-  /// A table's entries in the file's order.
-  [[nodiscard]] std::vector<Field> entries() const {
-    if (!node_->is_table()) refuse("expected a table");
-    std::vector<Field> result;
-    for (const auto& [key, value] : *node_->as_table()) result.emplace_back(value, std::string(key.str()));
-    std::ranges::sort(result,
-                      [](const Field& a, const Field& b) { return a.node_->source().begin < b.node_->source().begin; });
-    return result;
-  }
-
-  void allow_only(const std::vector<std::string>& keys) const {
-    for (const Field& entry : entries()) {
-      if (std::ranges::count(keys, entry.key_) == 0) entry.refuse("unknown key; " + suggestion(entry.key_, keys));
-    }
-  }
-
-  [[nodiscard]] std::optional<Field> find(const std::string& key) const {
-    const toml::node* child = node_->as_table()->get(key);
-    return child != nullptr ? std::optional(Field(*child, key)) : std::nullopt;
-  }
-
-  [[nodiscard]] Field at(const std::string& key) const {
-    const auto child = find(key);
-    if (!child) refuse(fmt::format("the key '{}' is missing", key));
-    return *child;
-  }
-
-  [[nodiscard]] std::vector<Field> items(const std::string& key) const {
-    return find(key) ? at(key).items() : std::vector<Field>();
-  }
-
-  [[nodiscard]] std::vector<Field> entries(const std::string& key) const {
-    return find(key) ? at(key).entries() : std::vector<Field>();
-  }
-
-  [[nodiscard]] std::vector<Expression> expressions(const std::string& key, const Scope& scope) const {
-    std::vector<Expression> result;
-    for (const Field& item : items(key)) result.push_back(item.expression(scope));
-    return result;
-  }
-
- private:
-  const toml::node* node_;
-  std::string key_;
-};
-
-void declare(const Field& field, Expression meaning, Scope& scope) {
-  if (!is_identifier(field.key())) field.refuse("a name is made of letters, digits and _");
-  if (!scope.emplace(field.key(), std::move(meaning)).second) field.refuse("this name is already in use");
-}
-
 Parameter read_parameter(const Field& field) {
   Parameter parameter{field.key(), {}};
   std::set<std::int64_t> seen;
-  for (const Field& item : field.items()) {
-    if (seen.insert(item.integer()).second) parameter.values.push_back(item.integer());
+  const auto add = [&](std::int64_t value) {
+    if (seen.insert(value).second) parameter.values.push_back(value);
+  };
+  if (field.is_text()) {
+    std::ranges::for_each(field.parsed(whole_numbers_of_list), add);
+  } else {
+    for (const Field& item : field.items()) add(item.integer());
   }
   if (parameter.values.empty()) field.refuse("a parameter needs at least one value");
   return parameter;
-}
-
-/// An expression that is judged before a configuration is chosen.
-Expression read_condition(const Field& field, const Scope& scope) {
-  Expression result = field.expression(scope);
-  if (result.last_parameter >= 0) field.refuse("this may read the problem and the device, but no parameter");
-  return result;
 }
 
 std::vector<Expression> read_conditions(const Field& root, const std::string& key, const Scope& scope) {
@@ -143,8 +46,30 @@ Start read_start(const Field& table, std::vector<std::string> keys, const Scope&
   return start;
 }
 
+ArgumentForm read_general_argument(const Field& field, const std::string& text, const Manifest& manifest, Scope scope) {
+  const General& general = manifest.general.value();
+  for (const BufferForm& buffer : general.buffers) {
+    if (buffer.name == text) return {ArgumentType::buffer, text, {}, buffer.type};
+  }
+  if (std::ranges::count(manifest.scratch, text, &NamedExpression::name) > 0) return {ArgumentType::buffer, text};
+  for (const auto& [type, list] :
+       {std::pair{ArgumentType::scalar, &general.scalars}, {ArgumentType::local, &general.locals}}) {
+    for (const TypedExpression& one : *list) {
+      if (one.name == text) return {type, text, one.value, one.type};
+    }
+  }
+  // A misspelt name alone may have meant one of those.
+  if (is_identifier(text)) {
+    for (const BufferForm& buffer : general.buffers) scope[buffer.name];
+    for (const TypedExpression& one : general.scalars) scope[one.name];
+    for (const TypedExpression& one : general.locals) scope[one.name];
+  }
+  return {ArgumentType::int32, text, field.expression(scope)};
+}
+
 ArgumentForm read_argument(const Field& field, const Manifest& manifest, const Scope& scope) {
   const std::string text = field.parsed([](const std::string& source) { return source; });
+  if (manifest.general) return read_general_argument(field, text, manifest, scope);
   if (text == "a" || text == "b" || text == "c" ||
       std::ranges::count(manifest.scratch, text, &NamedExpression::name) > 0) {
     return {ArgumentType::buffer, text, {}};
@@ -185,12 +110,21 @@ void read_heading(const Field& root, Manifest& manifest) {
 }
 
 Manifest read_manifest(const Field& root, bool is_kernel) {
-  root.allow_only({"name",       "summary",    "source",      "options",  "ptx_target", "baseline", "priority",
-                   "precisions", "parameters", "launch_only", "requires", "supports",   "suits",    "constraints",
-                   "focus",      "derived",    "defines",     "scratch",  "start",      "launch"});
+  std::vector<std::string> keys{"name",     "summary",     "source",     "options",     "ptx_target", "baseline",
+                                "priority", "precisions",  "parameters", "launch_only", "requires",   "supports",
+                                "suits",    "constraints", "focus",      "derived",     "defines",    "scratch",
+                                "start",    "launch",      "buffers"};
+  const std::vector<std::string> general_keys{"family", "sizes", "flops", "bytes", "scalars", "locals", "reference"};
+  keys.insert(keys.end(), general_keys.begin(), general_keys.end());
+  root.allow_only(keys);
+  for (const std::string& key : general_keys) {
+    if (root.find(key) && !root.find("buffers"))
+      root.at(key).refuse("this is for a kernel that is no GEMM, which needs [buffers] too");
+  }
   Manifest manifest;
   read_heading(root, manifest);
-  Scope scope = fact_scope();
+
+  Scope scope = root.find("buffers") ? read_sizes(root, manifest.general.emplace()) : fact_scope();
   std::vector<std::string> names;
   for (const Field& entry : root.entries("parameters")) {
     declare(entry, parameter_at(names.size()), scope);
@@ -216,6 +150,13 @@ Manifest read_manifest(const Field& root, bool is_kernel) {
   for (const Field& table : root.items("start")) manifest.starts.push_back(read_start(table, names, scope));
   if (!is_kernel) return manifest;
 
+  if (manifest.general) read_data(root, scope, *manifest.general);
+  if (const auto reference = root.find("reference")) {
+    reference->allow_only({"source", "launch"});
+    if (const auto source = reference->find("source")) manifest.reference_source = source->text();
+    for (const Field& table : reference->at("launch").items())
+      manifest.reference_launches.push_back(read_launch(table, manifest, scope));
+  }
   manifest.source = root.at("source").text();
   for (const Field& table : root.at("launch").items()) manifest.launches.push_back(read_launch(table, manifest, scope));
   if (manifest.launches.empty()) root.at("launch").refuse("give at least one [[launch]]");

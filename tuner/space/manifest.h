@@ -7,6 +7,7 @@
 #include "tuner/core/problem.h"
 #include "tuner/core/variant.h"
 #include "tuner/space/expression.h"
+#include "tuner/space/general.h"
 #include "tuner/space/space.h"
 
 namespace gemmtune {
@@ -16,12 +17,13 @@ struct NamedExpression {
   Expression value;
 };
 
-enum class ArgumentType { buffer, real, int32, int64 };
+enum class ArgumentType { buffer, real, int32, int64, scalar, local };
 
 struct ArgumentForm {
   ArgumentType type = ArgumentType::int32;
   std::string text;
-  Expression value;  ///< Not set for a buffer.
+  Expression value;                    ///< Not set for a buffer.
+  std::optional<ElementType> element;  ///< Where the manifest declares it.
 };
 
 struct LaunchForm {
@@ -59,6 +61,9 @@ struct Manifest {
   std::vector<NamedExpression> scratch;
   std::vector<Start> starts;
   std::vector<LaunchForm> launches;
+  std::optional<General> general;  ///< Set for a kernel that is no GEMM.
+  std::string reference_source;    ///< Empty if the reference is in the kernel's own.
+  std::vector<LaunchForm> reference_launches;
 };
 
 /// Throws InputError with the file, line and key of a mistake.

@@ -50,6 +50,16 @@ Refusal refusal(const Space& space, const Configuration& wish) {
   return {space.configuration(point), fmt::format("breaks the constraint `{}`", rule != nullptr ? rule->text : "")};
 }
 
+/// The first rule that leaves no point once it is added to those before it.
+std::string why_empty(const std::vector<Parameter>& parameters, const std::vector<Rule>& rules) {
+  for (auto rule = rules.begin(); rule != rules.end(); ++rule) {
+    if (Space(parameters, {rules.begin(), rule + 1}).nearest({})) continue;
+    return fmt::format("no configuration meets the constraint `{}`{}", rule->text,
+                       Space(parameters, {*rule}).nearest({}) ? " together with those before it" : "");
+  }
+  return "no configuration was found that meets the constraints";
+}
+
 void add_named(const std::vector<Parameter>& named, const std::vector<Rule>& rules, const Configuration& wish,
                Options& options) {
   const Space combinations(named, {});
@@ -144,7 +154,7 @@ Options options_of(const Manifest& manifest, const Problem& problem, const Devic
     if (point && std::ranges::count(options.starts, *point) == 0) options.starts.push_back(*point);
   }
   if (options.starts.empty() && options.refused.empty())
-    options.refused.push_back(refusal(options.space, wished.front()));
+    options.refused.push_back({refusal(options.space, wished.front()).configuration, why_empty(parameters, rules)});
   return options;
 }
 

@@ -91,6 +91,8 @@ bool is_true(const Value& value) {
   return std::holds_alternative<Word>(value) ? std::get<Word>(value) != Word("") : real(value) != 0;
 }
 
+double real_number(const Value& value) { return real(value); }
+
 std::int64_t whole_number(const Value& value) {
   if (std::holds_alternative<Integer>(value)) return std::get<Integer>(value);
   const double number = real(value);

@@ -42,6 +42,9 @@ Value apply(Operator op, const Value& left, const Value& right);
 
 bool is_true(const Value& value);
 
+/// Throws InputError for a string.
+double real_number(const Value& value);
+
 /// Throws InputError unless the value is a whole number.
 std::int64_t whole_number(const Value& value);
 

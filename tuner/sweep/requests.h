@@ -28,6 +28,6 @@ struct Request {
 };
 
 /// Each distinct problem that the rows stand for, in their order. Throws InputError with the place of a mistake.
-std::vector<Request> expand(const std::vector<SweepRow>& rows);
+std::vector<Request> expand(const std::vector<SweepRow>& rows, const Families& families = {});
 
 }  // namespace gemmtune

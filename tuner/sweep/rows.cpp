@@ -19,15 +19,18 @@ std::string letters_of(const std::string& heading) {
 }
 
 /// Empty for an unknown heading.
-std::string column_for(const std::string& heading) {
+std::string column_for(const std::string& heading, const Families& families) {
   for (const SweepColumn& column : sweep_columns()) {
     if (letters_of(column.name) == letters_of(heading)) return column.name;
   }
+  for (const bool exactly : {true, false}) {
+    for (const Family& family : families) {
+      for (const auto& size : family.general.sizes) {
+        if (exactly ? size.first == heading : letters_of(size.first) == letters_of(heading)) return size.first;
+      }
+    }
+  }
   return {};
-}
-
-std::ptrdiff_t known_headings(const CsvRow& row) {
-  return std::ranges::count_if(row.cells, [](const std::string& cell) { return !column_for(cell).empty(); });
 }
 
 struct Sheet {
@@ -36,7 +39,11 @@ struct Sheet {
 };
 
 /// The header is the row near the top, under any separator, that has the most known headings.
-Sheet find_sheet(const std::string& text, const std::string& file) {
+Sheet find_sheet(const std::string& text, const std::string& file, const Families& families) {
+  const auto known_headings = [&](const CsvRow& row) {
+    return std::ranges::count_if(row.cells,
+                                 [&](const std::string& cell) { return !column_for(cell, families).empty(); });
+  };
   constexpr std::ptrdiff_t kMostTitleRows = 20;
   Sheet best;
   std::ptrdiff_t most = 0;
@@ -50,18 +57,24 @@ Sheet find_sheet(const std::string& text, const std::string& file) {
       best = {separator, {header, rows.end()}};
     }
   }
-  if (most == 0) throw InputError("{}:1: no header row names the columns; start with `size` or `m,n,k`", file);
+  if (most == 0)
+    throw InputError(
+        "{}:1: no header row names the columns; start with `size` or `m,n,k`, or give your kernel's manifest too",
+        file);
   return best;
 }
 
-std::vector<std::string> read_header(const CsvRow& header, const std::string& file) {
+std::vector<std::string> read_header(const CsvRow& header, const std::string& file, const Families& families) {
   std::vector<std::string> columns;
   for (const std::string& heading : header.cells) {
     const std::string place = fmt::format("{}:{}: column {}", file, header.line, columns.size() + 1);
-    const std::string column = column_for(heading);
+    const std::string column = column_for(heading, families);
     if (column.empty() && !heading.empty()) {
       std::vector<std::string> known;
       for (const SweepColumn& each : sweep_columns()) known.emplace_back(each.name);
+      for (const Family& family : families) {
+        for (const auto& size : family.general.sizes) known.push_back(size.first);
+      }
       throw InputError("{}: unknown column '{}'; {}", place, heading, suggestion(heading, known));
     }
     if (!column.empty() && std::ranges::count(columns, column) > 0) {
@@ -112,6 +125,7 @@ const std::vector<SweepColumn>& sweep_columns() {
       {"alpha", "Factor of the product (1)"},
       {"beta", "Factor of the old C (0)"},
       {"cache", "warm (the default), or cold to flush caches before each call"},
+      {"sizes", "For a kernel that is no GEMM, its own sizes, like 'width=512|1024 height=64'"},
       {"weight", "Calls made of this shape (1)"},
       {"variant", "Kernels and back ends, like 'tiled|clblast' (all that suit)"},
       {"workgroup", "WG_X and WG_Y, like '8x8|16x16'"},
@@ -127,9 +141,9 @@ std::string option_for(std::string column) {
   return "--" + column;
 }
 
-std::vector<SweepRow> parse_sweep(const std::string& text, const std::string& file) {
-  const Sheet sheet = find_sheet(text, file);
-  const std::vector<std::string> columns = read_header(sheet.rows.front(), file);
+std::vector<SweepRow> parse_sweep(const std::string& text, const std::string& file, const Families& families) {
+  const Sheet sheet = find_sheet(text, file, families);
+  const std::vector<std::string> columns = read_header(sheet.rows.front(), file, families);
   if (sheet.rows.size() == 1) throw InputError("{}:{}: no rows follow the header", file, sheet.rows[0].line);
   std::vector<SweepRow> rows;
   for (auto source = sheet.rows.begin() + 1; source != sheet.rows.end(); ++source) {
@@ -151,14 +165,25 @@ std::vector<SweepRow> parse_sweep(const std::string& text, const std::string& fi
 }
 
 std::vector<SweepRow> read_sweeps(const std::vector<std::string>& files,
-                                  const std::map<std::string, std::string>& options) {
+                                  const std::map<std::string, std::string>& options, const Families& families) {
   std::vector<SweepRow> rows;
   if (files.empty()) rows.push_back({"the command line", {}});
   for (const std::string& file : files) {
-    std::ranges::move(parse_sweep(read_file(file), file), std::back_inserter(rows));
+    std::ranges::move(parse_sweep(read_file(file), file, families), std::back_inserter(rows));
   }
   for (SweepRow& row : rows) apply_options(options, row);
   return rows;
+}
+
+std::string column_of_size(const std::string& size) {
+  const std::string column = column_for(size, {});
+  return column.empty() ? size : column;
+}
+
+bool can_name_a_size(const std::string& column) {
+  static const std::set<std::string> shared{"name",    "precision", "cache",  "sizes",  "weight",
+                                            "variant", "workgroup", "params", "device", "iterations"};
+  return !shared.contains(column);
 }
 
 }  // namespace gemmtune

@@ -78,7 +78,7 @@ Options library_options(const Variant& library, const Problem& problem, const De
 void add_entries(const CatalogEntry& entry, const Selection& selection, Assignment& assignment) {
   const Problem& problem = assignment.request.problem;
   const Device& device = assignment.device;
-  if (!belongs_to(entry.variant->kind, device)) return;
+  if (!belongs_to(entry.variant->kind, device) || entry.variant->family != problem.family) return;
   const bool named = !selection.variants.empty();
   if (!entry.manifest) {
     Options options = library_options(*entry.variant, problem, device);

@@ -76,11 +76,11 @@ std::optional<Pick> Schedule::next() {
   return std::nullopt;
 }
 
-std::vector<Candidate> Schedule::all_rounders(Precision precision) const {
+std::vector<Candidate> Schedule::all_rounders(const Kind& kind) const {
   // A candidate earns its share of the winner's speed on each shape; cubing it favours near-winners.
   std::map<std::string, std::pair<double, Candidate>> scores;
   for (const Contest* contest : contests_) {
-    if (contest->problem().precision != precision) continue;
+    if (kind_of(*contest) != kind) continue;
     for (const Timed& one : contest->ranking()) {
       if (one.candidate.variant->kind != VariantKind::kernel) continue;
       auto& score = scores.try_emplace(describe(one.candidate), 0, one.candidate).first->second.first;
@@ -99,15 +99,15 @@ std::vector<Candidate> Schedule::all_rounders(Precision precision) const {
 std::optional<Pick> Schedule::next_closing() {
   if (!closing_) {
     closing_.emplace();
-    std::map<Precision, std::vector<Candidate>> leaders;
+    std::map<Kind, std::vector<Candidate>> leaders;
     for (const Contest* contest : contests_) {
-      const Precision precision = contest->problem().precision;
-      if (!leaders.contains(precision)) leaders[precision] = all_rounders(precision);
+      const Kind kind = kind_of(*contest);
+      if (!leaders.contains(kind)) leaders[kind] = all_rounders(kind);
     }
     // One candidate at a time over all shapes, so that a round cut short has still finished its first.
     for (std::size_t place = 0; place < kAllRounders; ++place) {
       for (Contest* contest : contests_) {
-        const auto& candidates = leaders.at(contest->problem().precision);
+        const auto& candidates = leaders.at(kind_of(*contest));
         if (place < candidates.size()) closing_->push_back({contest, candidates[place]});
       }
     }

@@ -31,11 +31,16 @@ class Schedule {
   [[nodiscard]] Seconds closing_cost() const;
 
  private:
+  /// Problems that one candidate could serve: those of a family and a precision.
+  using Kind = std::pair<std::string, Precision>;
+
+  static Kind kind_of(const Contest& contest) { return {contest.problem().family, contest.problem().precision}; }
+
   std::optional<Pick> next_required();
   /// An open contest that is furthest behind its share of the time.
   [[nodiscard]] Contest* most_deserving() const;
   std::optional<Candidate> borrow(Contest& contest);
-  [[nodiscard]] std::vector<Candidate> all_rounders(Precision precision) const;
+  [[nodiscard]] std::vector<Candidate> all_rounders(const Kind& kind) const;
 
   std::vector<Contest*> contests_;
   std::vector<Contest*> open_;

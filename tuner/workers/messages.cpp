@@ -34,11 +34,12 @@ struct adl_serializer<std::shared_ptr<const Type>> {
 namespace gemmtune {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Problem, precision, m, n, k, batch, layout, trans_a, trans_b, lda, ldb, ldc, alpha,
-                                   beta, cache)
+                                   beta, cache, family, sizes, stated_flops, stated_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, name, vendor, platform, driver, type, host, instance, index, compute_units,
                                    clock_mhz, max_work_group_size, max_work_item_sizes, local_memory, global_memory,
                                    max_allocation, vector_bytes, compute_capability, has_fp64)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variant, name, kind, manifest, source, path, version, hash, baseline, given)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variant, name, kind, manifest, source, path, version, hash, baseline, given, family,
+                                   checks_itself, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, variant, configuration)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, launch, build, worthwhile)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Effort, build, check, measure)

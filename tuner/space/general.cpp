@@ -1,0 +1,112 @@
+#include "tuner/space/general.h"
+
+#include "tuner/space/facts.h"
+#include "tuner/space/field.h"
+
+namespace gemmtune {
+namespace {
+
+std::optional<double> optional_number(const Field& table, const std::string& key) {
+  const auto field = table.find(key);
+  return field ? std::optional(field->number()) : std::nullopt;
+}
+
+Contents read_contents(const Field& table, const std::string& formula_key, const std::string& file_key,
+                       const Scope& scope) {
+  const auto formula = table.find(formula_key);
+  if (const auto file = table.find(file_key)) {
+    if (formula) file->refuse(fmt::format("give this or '{}', not both", formula_key));
+    return {.kind = Contents::Kind::file, .file = file->text()};
+  }
+  if (!formula) return {};
+  if (formula_key == "fill" && formula->is_text() && formula->text() == "random") return {Contents::Kind::random};
+  return {Contents::Kind::formula, read_condition(*formula, scope)};
+}
+
+BufferForm read_buffer(const Field& table, const Scope& scope, const Scope& with_index, std::size_t place) {
+  table.allow_only({"type", "count", "role", "fill", "file", "low", "high", "seed", "expected", "expected_file",
+                    "tolerance", "absolute_tolerance", "total_tolerance"});
+  const auto role = table.find("role");
+  BufferForm form{table.key(),
+                  table.at("type").parsed(parse_name<ElementType>),
+                  role ? role->parsed(parse_name<Role>) : Role::input,
+                  read_condition(table.at("count"), scope),
+                  read_contents(table, "fill", "file", with_index),
+                  read_contents(table, "expected", "expected_file", with_index),
+                  optional_number(table, "tolerance"),
+                  optional_number(table, "absolute_tolerance"),
+                  optional_number(table, "total_tolerance")};
+  constexpr double kWholeNumbersBelow = 100;
+  form.initial.low = optional_number(table, "low").value_or(0);
+  form.initial.high = optional_number(table, "high").value_or(is_floating(form.type) ? 1 : kWholeNumbersBelow);
+  form.initial.seed = table.find("seed") ? table.at("seed").integer() : ~place;
+  if (form.role == Role::input && form.initial.kind == Contents::Kind::none)
+    table.refuse("an input needs a 'fill' or a 'file'; an output needs role = \"output\"");
+  if (form.role != Role::output && form.expected.kind != Contents::Kind::none)
+    table.refuse("only an output has expected values");
+  return form;
+}
+
+std::vector<TypedExpression> read_typed(const Field& root, const std::string& table, const std::string& key,
+                                        const Scope& scope) {
+  std::vector<TypedExpression> result;
+  for (const Field& entry : root.entries(table)) {
+    entry.allow_only({"type", key});
+    result.push_back({entry.key(), entry.at("type").parsed(parse_name<ElementType>), entry.at(key).expression(scope)});
+    if (key == "value" && result.back().type == ElementType::float16)
+      entry.refuse("OpenCL has no scalar argument of the type half");
+  }
+  return result;
+}
+
+}  // namespace
+
+ElementType resolved(ElementType type, Precision precision) {
+  if (type != ElementType::real) return type;
+  return precision == Precision::fp64   ? ElementType::float64
+         : precision == Precision::fp16 ? ElementType::float16
+                                        : ElementType::float32;
+}
+
+std::int64_t bytes_of(ElementType type) {
+  constexpr std::array kBytes{1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
+  return kBytes.at(static_cast<std::size_t>(type));
+}
+
+Scope read_sizes(const Field& root, General& general) {
+  general.family = root.find("family").value_or(root.at("name")).text();
+  if (general.family.empty()) root.at("family").refuse("a name cannot be empty");
+  general.has_precisions = root.find("precisions").has_value();
+  for (const Field& item : root.items("precisions")) {
+    if (item.text() == "bf16") item.refuse("only a GEMM can be in bf16");
+  }
+  for (const Field& entry : root.entries("sizes")) {
+    general.sizes[entry.key()] = entry.integer();
+    if (entry.integer() < 0) entry.refuse("a size cannot be negative");
+  }
+  Scope scope = general_fact_scope();
+  std::size_t place = fact_scope().size();
+  for (const auto& size : general.sizes) declare(root.at("sizes").at(size.first), fact_at(place++), scope);
+  return scope;
+}
+
+void read_data(const Field& root, const Scope& scope, General& general) {
+  if (const auto field = root.find("flops")) general.flops = read_condition(*field, scope);
+  if (const auto field = root.find("bytes")) general.bytes = read_condition(*field, scope);
+  Scope names = scope;
+  for (const char* table : {"scratch", "buffers", "scalars", "locals"}) {
+    for (const Field& entry : root.entries(table)) declare(entry, {}, names);
+  }
+  Scope with_index = scope;
+  with_index["i"] = fact_at(fact_scope().size() + general.sizes.size());
+  for (const Field& entry : root.entries("buffers")) {
+    general.buffers.push_back(read_buffer(entry, scope, with_index, general.buffers.size()));
+  }
+  if (std::ranges::count(general.buffers, Role::output, &BufferForm::role) == 0) {
+    root.at("buffers").refuse("nothing could be checked; give a buffer role = \"output\"");
+  }
+  general.scalars = read_typed(root, "scalars", "value", scope);
+  general.locals = read_typed(root, "locals", "count", scope);
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,191 @@
+#include "tuner/sweep/row_problems.h"
+
+#include <algorithm>
+#include <functional>
+#include <set>
+
+namespace gemmtune {
+namespace {
+
+/// One way to fill in a part of a problem.
+using Choice = std::function<void(Problem&)>;
+using Choices = std::vector<Choice>;
+
+template <typename Type>
+Choices choices(const std::vector<Type>& values, Type Problem::*member) {
+  Choices result;
+  for (const Type value : values) result.emplace_back([=](Problem& problem) { problem.*member = value; });
+  return result;
+}
+
+Choices size_choices(const Cell& cell) {
+  Choices result;
+  for (const std::string& item : parse_list(lower_case(cell.text))) {
+    const auto sides = split(item, 'x');
+    if (sides.size() == 1) {
+      for (const std::int64_t size : parse_integers(item, 1)) {
+        result.emplace_back([=](Problem& problem) { problem.m = problem.n = problem.k = size; });
+      }
+    } else {
+      std::vector<std::int64_t> sizes;
+      for (const std::string& side : sides) std::ranges::copy(parse_integers(side, 1), std::back_inserter(sizes));
+      if (sides.size() != 3 || sizes.size() != 3) throw InputError("'{}' is no size; write 1024 or MxNxK", item);
+      result.emplace_back([=](Problem& p) { std::tie(p.m, p.n, p.k) = std::tie(sizes[0], sizes[1], sizes[2]); });
+    }
+    if (result.size() > kMostProblems) throw InputError("too many values; the limit is {}", kMostProblems);
+  }
+  return result;
+}
+
+Choices precision_choices(const SweepRow& row) {
+  return read(row, "precision",
+              [](const Cell& cell) { return choices(each_of(cell, parse_precision), &Problem::precision); });
+}
+
+Choices cache_choices(const SweepRow& row) {
+  const auto parse = [](const std::string& text) { return parse_name<Cache>(lower_case(text)); };
+  return read(row, "cache", [&](const Cell& cell) { return choices(each_of(cell, parse), &Problem::cache); });
+}
+
+/// A column of the row that means nothing to the family; empty if there is none.
+std::string stray_column(const SweepRow& row, const Family& family) {
+  for (const auto& cell : row.cells) {
+    const auto is_set = [&](const auto& size) {
+      return cell.first == "size" || cell.first == column_of_size(size.first);
+    };
+    if (can_name_a_size(cell.first) && std::ranges::none_of(family.general.sizes, is_set)) return cell.first;
+  }
+  return {};
+}
+
+/// The choices of each cell that describes a GEMM. `m`, `n` and `k` follow `size`, and so replace it.
+std::vector<Choices> gemm_axes(const SweepRow& row) {
+  for (const auto& [column, cell] : row.cells) {
+    if (column == "sizes" || std::ranges::count(sweep_columns(), column, &SweepColumn::name) == 0) {
+      throw InputError("{}: this row is a GEMM, which has no such size; name your kernel as its variant", cell.place);
+    }
+  }
+  for (const char* column : {"m", "n", "k"}) {
+    if (!row.cells.contains("size") && !row.cells.contains(column)) {
+      throw InputError("{}: {} is missing; give a size, or m, n and k", row.place, column);
+    }
+  }
+  std::vector<Choices> axes{read(row, "size", size_choices)};
+  const auto integers = [&](const char* column, std::int64_t Problem::*member) {
+    axes.push_back(read(row, column, [&](const Cell& cell) { return choices(parse_integers(cell.text, 1), member); }));
+  };
+  const auto words = [&](const char* column, auto member, const auto& parse) {
+    axes.push_back(read(row, column, [&](const Cell& cell) { return choices(each_of(cell, parse), member); }));
+  };
+  const auto reals = [&](const char* column, double Problem::*member) {
+    words(column, member,
+          [&](const std::string& text) { return parse_real(text, row.cells.at(column).decimal_comma); });
+  };
+  integers("m", &Problem::m);
+  integers("n", &Problem::n);
+  integers("k", &Problem::k);
+  integers("batch", &Problem::batch);
+  axes.push_back(precision_choices(row));
+  words("layout", &Problem::layout, parse_layout);
+  words("trans_a", &Problem::trans_a, parse_transpose);
+  words("trans_b", &Problem::trans_b, parse_transpose);
+  integers("lda", &Problem::lda);
+  integers("ldb", &Problem::ldb);
+  integers("ldc", &Problem::ldc);
+  reals("alpha", &Problem::alpha);
+  reals("beta", &Problem::beta);
+  return axes;
+}
+
+/// Each size takes its values from `sizes`, or else from its own column, or else from `size`, which sets them together.
+std::vector<Choices> family_axes(const SweepRow& row, const Family& family) {
+  std::vector<std::string> names;
+  for (const auto& size : family.general.sizes) names.push_back(size.first);
+  const auto refuse = [&](const Cell& cell, const std::string& name) {
+    throw InputError("{}: {} has no size '{}'{}", cell.place, family.general.family, name,
+                     names.empty() ? "" : "; " + suggestion(name, names));
+  };
+  if (const std::string column = stray_column(row, family); !column.empty()) refuse(row.cells.at(column), column);
+  std::vector<Choices> axes{precision_choices(row)};
+  const auto add = [&](const std::vector<std::string>& targets, const std::vector<std::int64_t>& values) {
+    Choices& axis = axes.emplace_back();
+    for (const std::int64_t value : values) {
+      axis.emplace_back([=](Problem& problem) {
+        for (const std::string& name : targets) problem.sizes[name] = value;
+      });
+    }
+  };
+  const auto values_in = [&](const std::string& column) {
+    return read(row, column, [](const Cell& cell) { return parse_integers(cell.text, 0); });
+  };
+  if (std::ranges::count(names, "size", column_of_size) == 0) add(names, values_in("size"));
+  for (const std::string& name : names) add({name}, values_in(column_of_size(name)));
+  for (const auto& [name, values] : read(row, "sizes", [](const Cell& cell) { return parse_overrides(cell.text); })) {
+    if (!family.general.sizes.contains(name)) refuse(row.cells.at("sizes"), name);
+    if (std::ranges::min(values) < 0) throw InputError("{}: a size cannot be negative", row.cells.at("sizes").place);
+    add({name}, values);
+  }
+  return axes;
+}
+
+/// The families of the row's variants, with null for GEMM. A row that names none is for the families that its columns
+/// fit.
+std::set<const Family*> families_of(const SweepRow& row, const Families& families) {
+  std::set<const Family*> result;
+  for (const std::string& name : read(row, "variant", [](const Cell& cell) { return parse_list(cell.text); })) {
+    const auto family = std::ranges::find_if(families, [&](const Family& one) {
+      return std::ranges::count(one.variants, lower_case(name), lower_case) > 0;
+    });
+    result.insert(family != families.end() ? &*family : nullptr);
+  }
+  if (!result.empty()) return result;
+  for (const Family& family : families) {
+    if (stray_column(row, family).empty()) result.insert(&family);
+  }
+  if (result.empty()) result.insert(nullptr);
+  return result;
+}
+
+std::vector<Problem> problems_in_family(const SweepRow& row, const Family* family, std::size_t room) {
+  std::vector<Choices> axes = family != nullptr ? family_axes(row, *family) : gemm_axes(row);
+  axes.push_back(cache_choices(row));
+  std::erase_if(axes, [](const Choices& axis) { return axis.empty(); });
+  double count = 1;
+  for (const Choices& axis : axes) count *= static_cast<double>(axis.size());
+  if (count > static_cast<double>(room)) {
+    throw InputError("{}: too many problems: this row stands for {:.0f}, and a sweep's limit is {}; use wider steps",
+                     row.place, count, kMostProblems);
+  }
+  std::vector<Problem> problems(1);
+  if (family != nullptr)
+    problems[0] = {.precision = family->precision, .family = family->general.family, .sizes = family->general.sizes};
+  for (const Choices& axis : axes) {
+    std::vector<Problem> combined;
+    for (const Problem& partial : problems) {
+      for (const Choice& choice : axis) choice(combined.emplace_back(partial));
+    }
+    problems = std::move(combined);
+  }
+  for (Problem& problem : problems) {
+    problem = with_tight_defaults(family != nullptr ? with_counts(problem, *family) : problem);
+    for (const auto& [column, matrix] :
+         {std::pair{"lda", storage_of_a(problem)}, {"ldb", storage_of_b(problem)}, {"ldc", storage_of_c(problem)}}) {
+      if (matrix.ld >= matrix.length) continue;
+      throw InputError("{}: {} is too small for {}; it must be at least {}", row.cells.at(column).place, matrix.ld,
+                       describe(problem), matrix.length);
+    }
+  }
+  return problems;
+}
+
+}  // namespace
+
+std::vector<Problem> problems_of(const SweepRow& row, const Families& families, std::size_t room) {
+  std::vector<Problem> problems;
+  for (const Family* family : families_of(row, families)) {
+    std::ranges::move(problems_in_family(row, family, room - problems.size()), std::back_inserter(problems));
+  }
+  return problems;
+}
+
+}  // namespace gemmtune
