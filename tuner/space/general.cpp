@@ -1,17 +1,17 @@
 #include "tuner/space/general.h"
 
 #include "tuner/space/facts.h"
-#include "tuner/space/field.h"
+#include "tuner/space/toml_field.h"
 
 namespace gemmtune {
 namespace {
 
-std::optional<double> optional_number(const Field& table, const std::string& key) {
+std::optional<double> optional_number(const TomlField& table, const std::string& key) {
   const auto field = table.find(key);
   return field ? std::optional(field->number()) : std::nullopt;
 }
 
-Contents read_contents(const Field& table, const std::string& formula_key, const std::string& file_key,
+Contents read_contents(const TomlField& table, const std::string& formula_key, const std::string& file_key,
                        const Scope& scope) {
   const auto formula = table.find(formula_key);
   if (const auto file = table.find(file_key)) {
@@ -23,7 +23,7 @@ Contents read_contents(const Field& table, const std::string& formula_key, const
   return {Contents::Kind::formula, read_condition(*formula, scope)};
 }
 
-BufferForm read_buffer(const Field& table, const Scope& scope, const Scope& with_index, std::size_t place) {
+BufferForm read_buffer(const TomlField& table, const Scope& scope, const Scope& with_index, std::size_t place) {
   table.allow_only({"type", "count", "role", "fill", "file", "low", "high", "seed", "expected", "expected_file",
                     "tolerance", "absolute_tolerance", "total_tolerance"});
   const auto role = table.find("role");
@@ -47,10 +47,10 @@ BufferForm read_buffer(const Field& table, const Scope& scope, const Scope& with
   return form;
 }
 
-std::vector<TypedExpression> read_typed(const Field& root, const std::string& table, const std::string& key,
+std::vector<TypedExpression> read_typed(const TomlField& root, const std::string& table, const std::string& key,
                                         const Scope& scope) {
   std::vector<TypedExpression> result;
-  for (const Field& entry : root.entries(table)) {
+  for (const TomlField& entry : root.entries(table)) {
     entry.allow_only({"type", key});
     result.push_back({entry.key(), entry.at("type").parsed(parse_name<ElementType>), entry.at(key).expression(scope)});
     if (key == "value" && result.back().type == ElementType::float16)
@@ -73,14 +73,14 @@ std::int64_t bytes_of(ElementType type) {
   return kBytes.at(static_cast<std::size_t>(type));
 }
 
-Scope read_sizes(const Field& root, General& general) {
+Scope read_sizes(const TomlField& root, General& general) {
   general.family = root.find("family").value_or(root.at("name")).text();
   if (general.family.empty()) root.at("family").refuse("a name cannot be empty");
   general.has_precisions = root.find("precisions").has_value();
-  for (const Field& item : root.items("precisions")) {
+  for (const TomlField& item : root.items("precisions")) {
     if (item.text() == "bf16") item.refuse("only a GEMM can be in bf16");
   }
-  for (const Field& entry : root.entries("sizes")) {
+  for (const TomlField& entry : root.entries("sizes")) {
     general.sizes[entry.key()] = entry.integer();
     if (entry.integer() < 0) entry.refuse("a size cannot be negative");
   }
@@ -90,16 +90,16 @@ Scope read_sizes(const Field& root, General& general) {
   return scope;
 }
 
-void read_data(const Field& root, const Scope& scope, General& general) {
+void read_data(const TomlField& root, const Scope& scope, General& general) {
   if (const auto field = root.find("flops")) general.flops = read_condition(*field, scope);
   if (const auto field = root.find("bytes")) general.bytes = read_condition(*field, scope);
   Scope names = scope;
   for (const char* table : {"scratch", "buffers", "scalars", "locals"}) {
-    for (const Field& entry : root.entries(table)) declare(entry, {}, names);
+    for (const TomlField& entry : root.entries(table)) declare(entry, {}, names);
   }
   Scope with_index = scope;
   with_index["i"] = fact_at(fact_scope().size() + general.sizes.size());
-  for (const Field& entry : root.entries("buffers")) {
+  for (const TomlField& entry : root.entries("buffers")) {
     general.buffers.push_back(read_buffer(entry, scope, with_index, general.buffers.size()));
   }
   if (std::ranges::count(general.buffers, Role::output, &BufferForm::role) == 0) {

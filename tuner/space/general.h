@@ -77,12 +77,12 @@ struct General {
   std::vector<TypedExpression> locals;
 };
 
-class Field;
+class TomlField;
 
 /// Reads the family and the sizes, and returns the names that expressions start with.
-Scope read_sizes(const Field& root, General& general);
+Scope read_sizes(const TomlField& root, General& general);
 
 /// Reads the rest, once the scope holds the parameters too.
-void read_data(const Field& root, const Scope& scope, General& general);
+void read_data(const TomlField& root, const Scope& scope, General& general);
 
 }  // namespace gemmtune

@@ -4,14 +4,14 @@
 #include <set>
 
 #include "tuner/space/facts.h"
-#include "tuner/space/field.h"
 #include "tuner/space/python_list.h"
 #include "tuner/space/tokens.h"
+#include "tuner/space/toml_field.h"
 
 namespace gemmtune {
 namespace {
 
-Parameter read_parameter(const Field& field) {
+Parameter read_parameter(const TomlField& field) {
   Parameter parameter{field.key(), {}};
   std::set<std::int64_t> seen;
   const auto add = [&](std::int64_t value) {
@@ -20,23 +20,23 @@ Parameter read_parameter(const Field& field) {
   if (field.is_text()) {
     std::ranges::for_each(field.parsed(whole_numbers_of_list), add);
   } else {
-    for (const Field& item : field.items()) add(item.integer());
+    for (const TomlField& item : field.items()) add(item.integer());
   }
   if (parameter.values.empty()) field.refuse("a parameter needs at least one value");
   return parameter;
 }
 
-std::vector<Expression> read_conditions(const Field& root, const std::string& key, const Scope& scope) {
+std::vector<Expression> read_conditions(const TomlField& root, const std::string& key, const Scope& scope) {
   std::vector<Expression> result;
-  for (const Field& item : root.items(key)) result.push_back(read_condition(item, scope));
+  for (const TomlField& item : root.items(key)) result.push_back(read_condition(item, scope));
   return result;
 }
 
-Start read_start(const Field& table, std::vector<std::string> keys, const Scope& scope) {
+Start read_start(const TomlField& table, std::vector<std::string> keys, const Scope& scope) {
   keys.emplace_back("when");
   table.allow_only(keys);
   Start start;
-  for (const Field& entry : table.entries()) {
+  for (const TomlField& entry : table.entries()) {
     if (entry.key() == "when") {
       start.when = read_condition(entry, scope);
     } else {
@@ -46,7 +46,8 @@ Start read_start(const Field& table, std::vector<std::string> keys, const Scope&
   return start;
 }
 
-ArgumentForm read_general_argument(const Field& field, const std::string& text, const Manifest& manifest, Scope scope) {
+ArgumentForm read_general_argument(const TomlField& field, const std::string& text, const Manifest& manifest,
+                                   Scope scope) {
   const General& general = manifest.general.value();
   for (const BufferForm& buffer : general.buffers) {
     if (buffer.name == text) return {ArgumentType::buffer, text, {}, buffer.type};
@@ -67,7 +68,7 @@ ArgumentForm read_general_argument(const Field& field, const std::string& text, 
   return {ArgumentType::int32, text, field.expression(scope)};
 }
 
-ArgumentForm read_argument(const Field& field, const Manifest& manifest, const Scope& scope) {
+ArgumentForm read_argument(const TomlField& field, const Manifest& manifest, const Scope& scope) {
   const std::string text = field.parsed([](const std::string& source) { return source; });
   if (manifest.general) return read_general_argument(field, text, manifest, scope);
   if (text == "a" || text == "b" || text == "c" ||
@@ -79,12 +80,12 @@ ArgumentForm read_argument(const Field& field, const Manifest& manifest, const S
   return {stride ? ArgumentType::int64 : ArgumentType::int32, text, field.expression(scope)};
 }
 
-LaunchForm read_launch(const Field& table, const Manifest& manifest, const Scope& scope) {
+LaunchForm read_launch(const TomlField& table, const Manifest& manifest, const Scope& scope) {
   table.allow_only({"kernel", "when", "arguments", "global", "local"});
   LaunchForm launch;
   launch.kernel = table.at("kernel").text();
   if (const auto when = table.find("when")) launch.when = when->expression(scope);
-  for (const Field& item : table.at("arguments").items())
+  for (const TomlField& item : table.at("arguments").items())
     launch.arguments.push_back(read_argument(item, manifest, scope));
   launch.global = table.expressions("global", scope);
   launch.local = table.expressions("local", scope);
@@ -95,7 +96,7 @@ LaunchForm read_launch(const Field& table, const Manifest& manifest, const Scope
   return launch;
 }
 
-void read_heading(const Field& root, Manifest& manifest) {
+void read_heading(const TomlField& root, Manifest& manifest) {
   manifest.name = root.at("name").text();
   if (manifest.name.empty() || manifest.name != trim(manifest.name) || manifest.name.find('|') != std::string::npos) {
     root.at("name").refuse("a name cannot be empty, hold a | or have spaces at its ends");
@@ -105,11 +106,12 @@ void read_heading(const Field& root, Manifest& manifest) {
   if (const auto field = root.find("ptx_target")) manifest.ptx_target = field->text();
   if (const auto field = root.find("baseline")) manifest.baseline = field->as<bool>("true or false");
   if (const auto field = root.find("priority")) manifest.priority = field->integer();
-  for (const Field& item : root.items("precisions")) manifest.precisions.push_back(item.parsed(parse_name<Precision>));
+  for (const TomlField& item : root.items("precisions"))
+    manifest.precisions.push_back(item.parsed(parse_name<Precision>));
   if (manifest.precisions.empty()) manifest.precisions = {Precision::fp32};
 }
 
-Manifest read_manifest(const Field& root, bool is_kernel) {
+Manifest read_manifest(const TomlField& root, bool is_kernel) {
   std::vector<std::string> keys{"name",     "summary",     "source",     "options",     "ptx_target", "baseline",
                                 "priority", "precisions",  "parameters", "launch_only", "requires",   "supports",
                                 "suits",    "constraints", "focus",      "derived",     "defines",    "scratch",
@@ -126,39 +128,41 @@ Manifest read_manifest(const Field& root, bool is_kernel) {
 
   Scope scope = root.find("buffers") ? read_sizes(root, manifest.general.emplace()) : fact_scope();
   std::vector<std::string> names;
-  for (const Field& entry : root.entries("parameters")) {
+  for (const TomlField& entry : root.entries("parameters")) {
     declare(entry, parameter_at(names.size()), scope);
     manifest.parameters.push_back(read_parameter(entry));
     names.push_back(entry.key());
   }
-  for (const Field& item : root.items("launch_only")) {
+  for (const TomlField& item : root.items("launch_only")) {
     if (std::ranges::count(names, item.text()) == 0)
       item.refuse("no such parameter; " + suggestion(item.text(), names));
     manifest.launch_only.push_back(item.text());
   }
-  for (const Field& entry : root.entries("derived")) declare(entry, entry.expression(scope), scope);
-  for (const Field& entry : root.entries("defines")) {
+  for (const TomlField& entry : root.entries("derived")) declare(entry, entry.expression(scope), scope);
+  for (const TomlField& entry : root.entries("defines")) {
     manifest.defines.push_back({entry.key(), entry.expression(scope)});
     declare(entry, manifest.defines.back().value, scope);
   }
-  for (const Field& entry : root.entries("scratch")) manifest.scratch.push_back({entry.key(), entry.expression(scope)});
+  for (const TomlField& entry : root.entries("scratch"))
+    manifest.scratch.push_back({entry.key(), entry.expression(scope)});
   manifest.requirements = read_conditions(root, "requires", scope);
   manifest.supports = read_conditions(root, "supports", scope);
   manifest.suits = read_conditions(root, "suits", scope);
   manifest.constraints = root.expressions("constraints", scope);
   manifest.focus = root.expressions("focus", scope);
-  for (const Field& table : root.items("start")) manifest.starts.push_back(read_start(table, names, scope));
+  for (const TomlField& table : root.items("start")) manifest.starts.push_back(read_start(table, names, scope));
   if (!is_kernel) return manifest;
 
   if (manifest.general) read_data(root, scope, *manifest.general);
   if (const auto reference = root.find("reference")) {
     reference->allow_only({"source", "launch"});
     if (const auto source = reference->find("source")) manifest.reference_source = source->text();
-    for (const Field& table : reference->at("launch").items())
+    for (const TomlField& table : reference->at("launch").items())
       manifest.reference_launches.push_back(read_launch(table, manifest, scope));
   }
   manifest.source = root.at("source").text();
-  for (const Field& table : root.at("launch").items()) manifest.launches.push_back(read_launch(table, manifest, scope));
+  for (const TomlField& table : root.at("launch").items())
+    manifest.launches.push_back(read_launch(table, manifest, scope));
   if (manifest.launches.empty()) root.at("launch").refuse("give at least one [[launch]]");
   return manifest;
 }
@@ -166,7 +170,7 @@ Manifest read_manifest(const Field& root, bool is_kernel) {
 Manifest parse(const std::string& text, const std::string& file, bool is_kernel) {
   try {
     const toml::table root = toml::parse(text, file);
-    return read_manifest(Field(root, ""), is_kernel);
+    return read_manifest(TomlField(root, ""), is_kernel);
   } catch (const toml::parse_error& error) {
     throw InputError("{}:{}: not valid TOML in UTF-8: {}", file, error.source().begin.line, error.description());
   }

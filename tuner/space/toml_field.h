@@ -11,9 +11,9 @@
 namespace gemmtune {
 
 /// A TOML value that knows where it stands, so that each mistake names its place.
-class Field {
+class TomlField {
  public:
-  Field(const toml::node& node, std::string key) : node_(&node), key_(std::move(key)) {}
+  TomlField(const toml::node& node, std::string key) : node_(&node), key_(std::move(key)) {}
 
   [[noreturn]] void refuse(const std::string& why) const {
     const auto& place = node_->source();
@@ -56,51 +56,52 @@ class Field {
     return parsed([&](const std::string& source) { return parse_expression(source, scope); });
   }
 
-  [[nodiscard]] std::vector<Field> items() const {
+  [[nodiscard]] std::vector<TomlField> items() const {
     if (!node_->is_array()) refuse("expected a list in [brackets]");
-    std::vector<Field> result;
+    std::vector<TomlField> result;
     for (const toml::node& item : *node_->as_array()) result.emplace_back(item, key_);
     return result;
   }
 
   /// A table's entries in the file's order.
-  [[nodiscard]] std::vector<Field> entries() const {
+  [[nodiscard]] std::vector<TomlField> entries() const {
     if (!node_->is_table()) refuse("expected a table");
-    std::vector<Field> result;
+    std::vector<TomlField> result;
     for (const auto& [key, value] : *node_->as_table()) result.emplace_back(value, std::string(key.str()));
-    std::ranges::sort(result,
-                      [](const Field& a, const Field& b) { return a.node_->source().begin < b.node_->source().begin; });
+    std::ranges::sort(result, [](const TomlField& a, const TomlField& b) {
+      return a.node_->source().begin < b.node_->source().begin;
+    });
     return result;
   }
 
   void allow_only(const std::vector<std::string>& keys) const {
-    for (const Field& entry : entries()) {
+    for (const TomlField& entry : entries()) {
       if (std::ranges::count(keys, entry.key_) == 0) entry.refuse("unknown key; " + suggestion(entry.key_, keys));
     }
   }
 
-  [[nodiscard]] std::optional<Field> find(const std::string& key) const {
+  [[nodiscard]] std::optional<TomlField> find(const std::string& key) const {
     const toml::node* child = node_->as_table()->get(key);
-    return child != nullptr ? std::optional(Field(*child, key)) : std::nullopt;
+    return child != nullptr ? std::optional(TomlField(*child, key)) : std::nullopt;
   }
 
-  [[nodiscard]] Field at(const std::string& key) const {
+  [[nodiscard]] TomlField at(const std::string& key) const {
     const auto child = find(key);
     if (!child) refuse(fmt::format("the key '{}' is missing", key));
     return *child;
   }
 
-  [[nodiscard]] std::vector<Field> items(const std::string& key) const {
-    return find(key) ? at(key).items() : std::vector<Field>();
+  [[nodiscard]] std::vector<TomlField> items(const std::string& key) const {
+    return find(key) ? at(key).items() : std::vector<TomlField>();
   }
 
-  [[nodiscard]] std::vector<Field> entries(const std::string& key) const {
-    return find(key) ? at(key).entries() : std::vector<Field>();
+  [[nodiscard]] std::vector<TomlField> entries(const std::string& key) const {
+    return find(key) ? at(key).entries() : std::vector<TomlField>();
   }
 
   [[nodiscard]] std::vector<Expression> expressions(const std::string& key, const Scope& scope) const {
     std::vector<Expression> result;
-    for (const Field& item : items(key)) result.push_back(item.expression(scope));
+    for (const TomlField& item : items(key)) result.push_back(item.expression(scope));
     return result;
   }
 
@@ -110,13 +111,13 @@ class Field {
 };
 
 /// Gives the field's key a meaning in later expressions.
-inline void declare(const Field& field, Expression meaning, Scope& scope) {
+inline void declare(const TomlField& field, Expression meaning, Scope& scope) {
   if (!is_identifier(field.key())) field.refuse("a name is made of letters, digits and _");
   if (!scope.emplace(field.key(), std::move(meaning)).second) field.refuse("this name is already in use");
 }
 
 /// An expression that is judged before a configuration is chosen.
-inline Expression read_condition(const Field& field, const Scope& scope) {
+inline Expression read_condition(const TomlField& field, const Scope& scope) {
   Expression result = field.expression(scope);
   if (result.last_parameter >= 0) field.refuse("this may read the problem and the device, but no parameter");
   return result;
