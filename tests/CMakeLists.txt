@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_library(OCLGRIND_ICD oclgrind-rt-icd PATHS /usr/lib/oclgrind REQUIRED)
 include(GoogleTest)
+set(CMAKE_CXX_VISIBILITY_PRESET default) # The stand-in libraries export all that they define.
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tiny_.*\\.cpp$")
