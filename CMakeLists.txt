@@ -37,13 +37,14 @@ gemmtune_module(backends tuner/backends gemmtune_opencl gemmtune_backend_files $
 gemmtune_module(measure tuner/measure gemmtune_backends Threads::Threads)
 gemmtune_module(workers tuner/workers gemmtune_measure nlohmann_json::nlohmann_json)
 gemmtune_module(tuning tuner/tuning gemmtune_search gemmtune_results benchmark::benchmark)
+gemmtune_module(cluster tuner/cluster gemmtune_workers gemmtune_tuning)
 gemmtune_module(runtime tuner/runtime gemmtune_opencl gemmtune_results)
 file(GLOB report_files CONFIGURE_DEPENDS report/*.html report/*.css report/*.js report/*.mustache)
 gemmtune_embed(report_files ${report_files} ${CHART_JS})
 gemmtune_module(report report gemmtune_results gemmtune_report_files)
 file(GLOB starter_files CONFIGURE_DEPENDS tuner/cli/starter.*)
 gemmtune_embed(starter_files ${starter_files})
-gemmtune_module(cli tuner/cli gemmtune_starter_files gemmtune_workers gemmtune_tuning gemmtune_runtime gemmtune_report CLI11::CLI11)
+gemmtune_module(cli tuner/cli gemmtune_starter_files gemmtune_cluster gemmtune_runtime gemmtune_report CLI11::CLI11)
 
 target_compile_definitions(gemmtune_opencl PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
                            CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
@@ -59,6 +60,13 @@ target_link_libraries(gemmtune PRIVATE gemmtune_cli)
 # A bundle keeps its libraries in lib/. The old kind of search path also serves the libraries' own dependencies.
 set_target_properties(gemmtune PROPERTIES BUILD_RPATH "$ORIGIN/lib")
 target_link_options(gemmtune PRIVATE LINKER:--disable-new-dtags)
+
+if(MPI_FOUND)
+  add_library(gemmtune_mpi_link STATIC tuner/cluster/mpi_link.cpp)
+  target_link_libraries(gemmtune_mpi_link PUBLIC gemmtune_cluster MPI::MPI_CXX)
+  add_executable(gemmtune-mpi tuner/cli/mpi_main.cpp)
+  target_link_libraries(gemmtune-mpi PRIVATE gemmtune_cli gemmtune_mpi_link)
+endif()
 
 add_library(gemmtune_library SHARED tuner/runtime/main.cpp)
 add_library(gemmtune::gemmtune ALIAS gemmtune_library)

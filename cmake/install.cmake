@@ -3,6 +3,10 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/gemmtune)
 install(TARGETS gemmtune)
+if(TARGET gemmtune-mpi)
+  # It is tied to one MPI, so only `cmake --install build --component mpi` installs it.
+  install(TARGETS gemmtune-mpi RUNTIME COMPONENT mpi EXCLUDE_FROM_ALL)
+endif()
 install(TARGETS gemmtune_library EXPORT gemmtune INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY tuner/runtime/include/gemmtune TYPE INCLUDE)
 install(DIRECTORY sweeps examples DESTINATION ${CMAKE_INSTALL_DATADIR}/gemmtune)

@@ -8,7 +8,7 @@ target_compile_options(gemmtune_settings INTERFACE -Wall -Wextra -Wpedantic -Wno
 # Makes the library gemmtune_NAME from a folder's sources. Further arguments are what it links to.
 function(gemmtune_module name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(main|mpi_[a-z]+)\\.cpp$")
   add_library(gemmtune_${name} STATIC ${sources})
   target_link_libraries(gemmtune_${name} PUBLIC gemmtune_settings ${ARGN})
 endfunction()

@@ -53,7 +53,7 @@ CREATE TABLE measurement (
   sample_count INTEGER NOT NULL, calls_per_sample INTEGER NOT NULL,
   kernel_ms REAL, host_ms REAL, build_ms REAL, first_call_ms REAL, cold_start_ms REAL,
   timeout_s REAL NOT NULL, build_timeout_s REAL NOT NULL, worthwhile_s REAL NOT NULL,
-  options TEXT NOT NULL, samples_ms TEXT NOT NULL, log TEXT NOT NULL,
+  options TEXT NOT NULL, samples_ms TEXT NOT NULL, log TEXT NOT NULL, measured_on TEXT NOT NULL,
   PRIMARY KEY (run_id, number));
 
 CREATE INDEX measurement_cold_starts ON measurement (measured_at) WHERE cold_start_ms IS NOT NULL;
@@ -99,7 +99,7 @@ SELECT d.name AS device, d.host, x.device_id, x.problem_id, p.name, p.weight, p.
   1e-6 * nullif(p.flops, 0) / x.time_ms AS gflops,
   x.kernel_ms, x.host_ms, x.build_ms, x.first_call_ms, x.cold_start_ms,
   x.samples_ms, x.calls_per_sample, x.options, x.log,
-  x.driver, v.version AS library_version, v.hash AS source_hash, x.measured_at, x.run_id, x.number,
+  x.driver, v.version AS library_version, v.hash AS source_hash, x.measured_at, x.measured_on, x.run_id, x.number,
   x.driver <> d.driver OR x.variant_hash IS NOT c.hash AS stale
 FROM measurement x JOIN device d ON d.id = x.device_id JOIN problem p ON p.id = x.problem_id
   JOIN variant v ON v.hash = x.variant_hash

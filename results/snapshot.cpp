@@ -48,8 +48,9 @@ void label_devices(std::map<std::string, StoredDevice>& devices) {
       if (other_id == id || other.device.name != device.name) continue;
       (other.device.host == device.host ? twin : other_host) = true;
     }
-    stored.label =
-        device.name + (twin ? fmt::format(" #{}", device.index) : "") + (other_host ? " @" + device.host : "");
+    const std::string which =
+        is_pooled(device) ? fmt::format(" ({})", device.instance) : fmt::format(" #{}", device.index);
+    stored.label = device.name + (twin ? which : "") + (other_host ? " @" + device.host : "");
   }
 }
 

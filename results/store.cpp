@@ -112,7 +112,7 @@ void Store::add(const std::vector<Outcome>& outcomes, Stage stage) {
           if_ok(time.median), if_ok(time.low), if_ok(time.high), static_cast<std::int64_t>(m.samples.size()),
           m.calls_per_sample, m.kernel_time, m.host_time, m.build_time, m.first_call_time, m.cold_start_time,
           m.limits.launch.count(), m.limits.build.count(), m.limits.worthwhile.count(), m.options, as_json(m.samples),
-          m.log);
+          m.log, m.measured_on);
   }
 }
 

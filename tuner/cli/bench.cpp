@@ -50,7 +50,8 @@ std::vector<std::vector<BenchEntrant>> groups_of(const Arguments& arguments, con
   std::set<std::string> absent;
   auto stand_ins = match_devices(measured_devices(snapshot), devices);
   for (const Standing& standing : standings_of(snapshot)) {
-    const std::string& id = arguments.has("--from") ? stand_ins[standing.device->id] : standing.device->id;
+    const bool from_elsewhere = arguments.has("--from") || is_pooled(standing.device->device);
+    const std::string& id = from_elsewhere ? stand_ins[standing.device->id] : standing.device->id;
     const auto device = std::ranges::find(devices, id, device_id);
     const Problem& problem = standing.problem->problem;
     for (const Row* row : standing.leaders()) {

@@ -39,10 +39,12 @@ Arguments arguments_of(const Command& command, const CLI::App& parser) {
 
 }  // namespace
 
-ExitStatus run_command_line(const std::vector<Command>& commands, int argc, const char* const* argv) {
-  CLI::App app("Finds the fastest correct way to multiply your matrices on each OpenCL device.", "gemmtune");
+ExitStatus run_command_line(const std::string& program, const std::vector<Command>& commands, int argc,
+                            const char* const* argv) {
+  CLI::App app("Finds the fastest correct way to multiply your matrices on each OpenCL device.", program);
   app.set_version_flag("--version", "gemmtune " GEMMTUNE_VERSION);
-  app.footer("Example:\n  gemmtune run --size 1024 --budget 60s\n\n`gemmtune COMMAND --help` explains a command.");
+  app.footer(
+      fmt::format("Example:\n  {0} run --size 1024 --budget 60s\n\n`{0} COMMAND --help` explains a command.", program));
   app.require_subcommand(0, 1);
   std::vector<std::string> names;
   for (const Command& command : commands) {

@@ -58,8 +58,10 @@ Command compare_command();
 Command export_command();
 Command new_command();
 Command precompile_command();
+Command merge_command();
 
 /// Parses the command line and runs the command that it names.
-ExitStatus run_command_line(const std::vector<Command>& commands, int argc, const char* const* argv);
+ExitStatus run_command_line(const std::string& program, const std::vector<Command>& commands, int argc,
+                            const char* const* argv);
 
 }  // namespace gemmtune

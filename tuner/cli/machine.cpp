@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "tuner/cli/common.h"
+#include "tuner/opencl/devices.h"
 #include "tuner/space/kernel_files.h"
 #include "tuner/workers/kernel_cache.h"
 #include "tuner/workers/pool.h"
@@ -76,7 +77,7 @@ DeviceLocks lock_devices(const std::vector<Device>& devices) {
 
 std::unique_ptr<Store> open_store(const Arguments& arguments, const std::vector<Device>& devices) {
   auto store = std::make_unique<Store>(arguments.text("--db"),
-                                       RunInfo{devices.back().host, arguments.command_line, GEMMTUNE_VERSION});
+                                       RunInfo{host_device().host, arguments.command_line, GEMMTUNE_VERSION});
   for (const Device& device : devices) store->remember(device);
   store->commit();
   return store;

@@ -14,10 +14,21 @@ struct Summary {
   bool checks_itself = false;
 };
 
+Fields fields_of(const Assignment& assignment, const std::string& variant, const Summary& summary) {
+  return problem_fields(assignment.request.problem, assignment.request.name) +
+         Fields{{"variant", variant},
+                {"configurations", static_cast<std::int64_t>(std::min(summary.count.configurations, 9e18))},
+                {"exact", std::int64_t{summary.count.exact}, summary.count.exact},
+                {"device", assignment.device.name},
+                {"weight", assignment.request.weight, assignment.request.weight == 1},
+                {"reason", summary.reason},
+                check_field(summary.checks_itself)};
+}
+
 ExitStatus plan(const Arguments& arguments) {
   const Format format = format_of(arguments);
   const Work work = work_of(arguments);
-  Table table;
+  Table table{fields_of({}, "", {})};
   for (const Assignment& assignment : work.assignments) {
     std::map<std::string, Summary> summaries;
     for (const auto& [variant, options, iterations] : assignment.entries) {
@@ -28,18 +39,10 @@ ExitStatus plan(const Arguments& arguments) {
       if (!options.refused.empty()) summary.reason = options.refused.front().reason;
     }
     for (const auto& [name, summary] : summaries) {
-      Fields& row = table.rows.emplace_back(problem_fields(assignment.request.problem, assignment.request.name));
-      row.insert(row.end(),
-                 {{"variant", name},
-                  {"configurations", static_cast<std::int64_t>(std::min(summary.count.configurations, 9e18))},
-                  {"exact", std::int64_t{summary.count.exact}, summary.count.exact},
-                  {"device", assignment.device.name},
-                  {"weight", assignment.request.weight, assignment.request.weight == 1},
-                  {"reason", summary.reason},
-                  check_field(summary.checks_itself)});
+      table.rows.push_back(fields_of(assignment, name, summary));
     }
   }
-  table.heading = table.rows.front();
+
   print(table, format);
   return ExitStatus::done;
 }

@@ -73,21 +73,23 @@ Settings settings_of(const Arguments& arguments) {
 }
 
 std::vector<Device> devices_in_use(const Work& work) {
+  std::set<std::string> assigned;
+  for (const Assignment& assignment : work.assignments) assigned.insert(device_id(assignment.device));
   std::vector<Device> devices = work.devices;
-  std::erase_if(devices, [&](const Device& device) {
-    return std::ranges::none_of(work.assignments,
-                                [&](const Assignment& one) { return one.device.index == device.index; });
-  });
+  std::erase_if(devices, [&](const Device& device) { return !assigned.contains(device_id(device)); });
   return devices;
 }
 
 ExitStatus tune_work(const Arguments& arguments, Settings settings, const Work& work, Executor& executor,
                      Instant start) {
+  const auto store = open_store(arguments, work.devices, work.catalog);
+  for (const auto& [device, library] : work.own_libraries) store->remember(library, device);
+  // An empty shard still leaves a database to merge.
+  if (work.requests.empty()) return ExitStatus::done;
   apply_t1_settings(arguments, work, settings);
   if (!settings.budget && !settings.evals && settings.strategy != StrategyKind::exhaustive) {
     settings.budget = kDefaultBudgetPerProblem * work.requests.size();
   }
-  const auto store = open_store(arguments, work.devices, work.catalog);
   announce(work, devices_in_use(work), settings);
   RunSummary summary = [&] {
     ProgressDisplay display;

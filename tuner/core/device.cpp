@@ -24,6 +24,17 @@ bool runs_on_host_cores(const Device& device) {
   return device.type == DeviceType::cpu || device.type == DeviceType::host;
 }
 
+bool share_hardware(const Device& first, const Device& second) {
+  if (first.host != second.host) return false;
+  if (runs_on_host_cores(first) || runs_on_host_cores(second))
+    return runs_on_host_cores(first) && runs_on_host_cores(second);
+  const bool same_place = first.bus_address == second.bus_address;
+  if (first.platform == second.platform)
+    return same_place && first.name == second.name && first.instance == second.instance;
+  // Platforms name a card differently. Without its address, any two of one maker may be the same.
+  return first.bus_address.empty() || second.bus_address.empty() ? first.vendor_id == second.vendor_id : same_place;
+}
+
 bool matches(const Device& device, const std::string& selector) {
   const std::string wanted = lower_case(selector);
   if (wanted == "all" || wanted == device_id(device)) return true;

@@ -38,6 +38,8 @@ struct Device {
   std::int64_t vector_bytes = 4;
   std::int64_t compute_capability = 0;  ///< 90 for NVIDIA's 9.0; 0 for other vendors.
   bool has_fp64 = true;
+  std::int64_t vendor_id = 0;
+  std::string bus_address;  ///< Its place on the PCI bus, if the driver tells.
 };
 
 /// Tells two devices of one name apart, and survives a change of driver.
@@ -45,6 +47,14 @@ std::string device_id(const Device& device);
 
 /// Whether a compiler that runs at the same time would slow the device.
 bool runs_on_host_cores(const Device& device);
+
+/// Whether timing one would disturb the other: both use one machine's processor, or are one card under two platforms.
+bool share_hardware(const Device& first, const Device& second);
+
+/// A pooled device stands for all of a cluster's devices of one model. Its `host` starts with this, as no machine's
+/// does.
+inline constexpr std::string_view kPooledPrefix = "any ";
+inline bool is_pooled(const Device& device) { return device.host.starts_with(kPooledPrefix); }
 
 /// Whether `--device` or a sweep's `device` cell names it: an index, a type, `all`, an id or part of a name.
 bool matches(const Device& device, const std::string& selector);

@@ -62,6 +62,7 @@ struct Measurement {
   std::optional<Seconds> cold_start_time;  ///< From a new process with empty driver caches to the first result.
   Limits limits;
   Effort effort;
+  std::string measured_on;  ///< For a pooled device, the machine and device that did the work.
 };
 
 /// Ends the measurement of a candidate.

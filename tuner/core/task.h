@@ -33,8 +33,9 @@ struct Task {
   Candidate candidate;
   Limits limits;
   std::optional<Seconds> time_to_beat;
-  int iterations = 0;       ///< A fixed number of samples, or 0 to stop by the statistics.
-  bool cold_start = false;  ///< Measure in a new worker with empty driver caches.
+  int iterations = 0;        ///< A fixed number of samples, or 0 to stop by the statistics.
+  bool cold_start = false;   ///< Measure in a new worker with empty driver caches.
+  std::uint64_t ticket = 0;  ///< Lets an executor that passes the task on know its outcome again.
 };
 
 struct Outcome {

@@ -66,6 +66,12 @@ void read_extensions(const cl::Device& device, Device& info) {
     clGetDeviceInfo(device(), CL_DEVICE_UUID_KHR, uuid.size(), uuid.data(), nullptr);
     info.instance = fmt::format("{:02x}", fmt::join(uuid, ""));
   }
+  if (has("cl_khr_pci_bus_info")) {
+    cl_device_pci_bus_info_khr bus{};
+    clGetDeviceInfo(device(), CL_DEVICE_PCI_BUS_INFO_KHR, sizeof bus, &bus, nullptr);
+    info.bus_address =
+        fmt::format("{:04x}:{:02x}:{:02x}.{}", bus.pci_domain, bus.pci_bus, bus.pci_device, bus.pci_function);
+  }
   if (has("cl_nv_device_attribute_query")) {
     info.compute_capability = 10 * device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
                               device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>();
@@ -78,6 +84,7 @@ Device describe_device(const cl::Device& device, const std::vector<Device>& earl
   Device info;
   info.name = trim(device.getInfo<CL_DEVICE_NAME>());
   info.vendor = device.getInfo<CL_DEVICE_VENDOR>();
+  info.vendor_id = device.getInfo<CL_DEVICE_VENDOR_ID>();
   info.platform = cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>();
   info.driver = driver_of(device);
   const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();

@@ -125,7 +125,14 @@ std::optional<Point> GuidedSearch::propose() {
   std::vector<double> gains;
   gains.reserve(moves.size());
   for (const Point& move : moves) gains.push_back(expected_improvement(model_.predict(move), best));
-  return moves[std::ranges::max_element(gains) - gains.begin()];
+  const auto take_likeliest = [&] {
+    const auto gain = std::ranges::max_element(gains);
+    *gain = -std::numeric_limits<double>::infinity();
+    return moves[gain - gains.begin()];
+  };
+  Point likeliest = take_likeliest();
+  for (std::size_t picks = 1; picks < std::min(picks_per_fit_, moves.size()); ++picks) suggest(take_likeliest());
+  return likeliest;
 }
 
 }  // namespace gemmtune

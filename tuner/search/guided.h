@@ -12,7 +12,8 @@ namespace gemmtune {
 /// among random points and moves from the best ones. docs/search.md gives the reasons.
 class GuidedSearch : public Strategy {
  public:
-  GuidedSearch(const Space& space, std::uint64_t seed) : Strategy(space, seed), model_(space) {}
+  GuidedSearch(const Space& space, std::uint64_t seed, std::size_t picks_per_fit = 1)
+      : Strategy(space, seed), model_(space), picks_per_fit_(picks_per_fit) {}
 
  private:
   struct Observation {
@@ -30,6 +31,7 @@ class GuidedSearch : public Strategy {
   std::optional<Point> mutation(Point point);
 
   Model model_;
+  std::size_t picks_per_fit_;
   std::vector<Observation> observations_;  ///< Fastest first.
   std::deque<Point> random_pool_;
   std::size_t proposals_ = 0;

@@ -53,8 +53,9 @@ std::optional<Point> Strategy::next_in_order() {
   return cursor_;
 }
 
-std::unique_ptr<Strategy> make_strategy(StrategyKind kind, const Space& space, std::uint64_t seed) {
-  if (kind == StrategyKind::automatic) return std::make_unique<GuidedSearch>(space, seed);
+std::unique_ptr<Strategy> make_strategy(StrategyKind kind, const Space& space, std::uint64_t seed,
+                                        std::size_t picks_per_fit) {
+  if (kind == StrategyKind::automatic) return std::make_unique<GuidedSearch>(space, seed, picks_per_fit);
   if (kind == StrategyKind::random) return std::make_unique<RandomSearch>(space, seed);
   return std::make_unique<Strategy>(space, seed);
 }

@@ -59,7 +59,9 @@ class Strategy {
   bool finished_ = false;
 };
 
-std::unique_ptr<Strategy> make_strategy(StrategyKind kind, const Space& space, std::uint64_t seed);
+/// A strategy with a model takes `picks_per_fit` points from each fit of it.
+std::unique_ptr<Strategy> make_strategy(StrategyKind kind, const Space& space, std::uint64_t seed,
+                                        std::size_t picks_per_fit = 1);
 
 /// How many of another problem's or device's best points are worth suggesting.
 inline constexpr std::size_t kWarmStarts = 6;

@@ -114,6 +114,11 @@ void refuse_if_too_large(Assignment& assignment) {
 
 std::vector<Assignment> assign(const std::vector<Request>& requests, const std::vector<Device>& devices,
                                const Catalog& catalog) {
+  return assign(requests, catalog, [&](const Selection& selection) { return devices_of(selection, devices); });
+}
+
+std::vector<Assignment> assign(const std::vector<Request>& requests, const Catalog& catalog,
+                               const std::function<std::vector<Device>(const Selection&)>& devices_for) {
   // Every row is checked before any problem is worked out, so that a mistake in the last one shows at once.
   std::map<const Selection*, std::pair<Variants, std::vector<Device>>> resolved;
   for (const Request& request : requests) {
@@ -121,7 +126,7 @@ std::vector<Assignment> assign(const std::vector<Request>& requests, const std::
       if (resolved.contains(selection.get())) continue;
       const Variants variants = variants_of(*selection, catalog);
       check_parameters(*selection, variants);
-      resolved[selection.get()] = {variants, devices_of(*selection, devices)};
+      resolved[selection.get()] = {variants, devices_for(*selection)};
     }
   }
   std::vector<Assignment> assignments;

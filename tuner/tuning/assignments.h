@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -26,5 +27,9 @@ struct Assignment {
 /// Throws InputError for an unknown variant or parameter, and EnvironmentError for an absent device or library.
 std::vector<Assignment> assign(const std::vector<Request>& requests, const std::vector<Device>& devices,
                                const Catalog& catalog);
+
+/// The same, where the caller says which devices a row is for.
+std::vector<Assignment> assign(const std::vector<Request>& requests, const Catalog& catalog,
+                               const std::function<std::vector<Device>(const Selection&)>& devices_for);
 
 }  // namespace gemmtune

@@ -14,12 +14,14 @@ std::optional<Point> point_in(const Entry& entry, const Space& space, const Cand
 
 }  // namespace
 
-Contest::Contest(const Assignment& assignment, const Settings& settings)
+Contest::Contest(const Assignment& assignment, const Settings& settings, std::size_t depth)
     : assignment_(assignment), evals_(settings.evals) {
+  // With hundreds under way, one more result changes little, and a fit for each choice would leave devices waiting.
+  const std::size_t picks_per_fit = std::clamp<std::size_t>(depth / 64, 1, 16);
   for (const Entry& entry : assignment.entries) {
     const std::string salt = fmt::format("{} {} {}", settings.seed, problem_id(problem()), entry.variant->name);
     const std::uint64_t seed = std::stoull(fingerprint(salt), nullptr, 16);
-    arms_.push_back({&entry, make_strategy(settings.strategy, entry.options.space, seed)});
+    arms_.push_back({&entry, make_strategy(settings.strategy, entry.options.space, seed, picks_per_fit)});
     arms_.back().exhausted = entry.options.starts.empty();
     if (!arms_.back().exhausted) required_.emplace_back(arms_.size() - 1, entry.options.starts.front());
   }

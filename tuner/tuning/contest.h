@@ -21,8 +21,8 @@ struct Timed {
 /// The search for one problem on one device: what has been tried, and what to try next.
 class Contest {
  public:
-  /// The assignment must outlive the contest.
-  Contest(const Assignment& assignment, const Settings& settings);
+  /// The assignment must outlive the contest. `depth` is how many of its device's candidates are under way at once.
+  Contest(const Assignment& assignment, const Settings& settings, std::size_t depth = 1);
 
   [[nodiscard]] const Assignment& assignment() const { return assignment_; }
   [[nodiscard]] const Problem& problem() const { return assignment_.request.problem; }

@@ -58,7 +58,7 @@ class Tuner {
   void set_up(const std::vector<Assignment>& assignments) {
     std::map<std::string, std::vector<Contest*>> by_device;
     for (const Assignment& assignment : assignments) {
-      Contest& contest = contests_.emplace_back(assignment, settings_);
+      Contest& contest = contests_.emplace_back(assignment, settings_, executor_.depth(assignment.device));
       by_problem_[contest.problem()].push_back(&contest);
       by_device[device_id(contest.device())].push_back(&contest);
       store_.remember(contest.problem(), assignment.request.name, assignment.request.weight);

@@ -46,9 +46,9 @@ Pool::~Pool() {
 
 std::size_t Pool::builders(const Device& device) const {
   if (runs_on_host_cores(device)) return std::min<std::size_t>(cores_, 8);
-  // Each holds a context of about half a gigabyte on the card. Two cores are left to measure and to search.
+  // Each holds a context of about half a gigabyte on the card.
   const auto fit = static_cast<std::size_t>(device.global_memory >> 31U);
-  return std::clamp<std::size_t>(std::min(std::max<std::size_t>(cores_, 3) - 2, fit), 1, 16);
+  return std::clamp<std::size_t>(std::min(cores_to_spare(), fit), 1, 16);
 }
 
 std::size_t Pool::depth(const Device& device) const {
@@ -82,6 +82,9 @@ bool Pool::is_built(const Job& job) { return job.program.empty() || builds_.find
 Pool::Seat* Pool::free_seat(const Task& task, bool builds) {
   const std::string id = device_id(task.device);
   const std::string lane = lane_of(task);
+  // All devices' builders share the cores.
+  const auto building = std::ranges::count_if(seats_, [](const Seat& seat) { return seat.builds && seat.job; });
+  if (builds && static_cast<std::size_t>(building) >= std::max(builders(task.device), cores_to_spare())) return nullptr;
   std::size_t taken = 0;
   for (Seat& seat : seats_) {
     if (seat.device != id || seat.builds != builds) continue;
@@ -127,7 +130,7 @@ void Pool::dispatch(bool alone_too) {
     const bool alone = runs_alone(task);
     // Nothing else starts while such a task waits for the machine to fall idle.
     if (alone && (!alone_too || !busy_workers().empty())) return;
-    if (any_measures([id = device_id(task.device)](const Seat& seat) { return seat.device == id; })) {
+    if (any_measures([&](const Seat& seat) { return share_hardware(seat.job->task.device, task.device); })) {
       ++job;
       continue;
     }

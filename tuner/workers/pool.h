@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <list>
 #include <map>
@@ -15,6 +16,7 @@ namespace gemmtune {
 
 /// Runs tasks in worker processes on this machine. Builders compile ahead while one worker for each device and
 /// back end measures. Whatever is timed on the host's cores, and every sample of a round, has the machine to itself.
+/// Other devices measure at the same time, unless they share hardware.
 class Pool : public Executor {
  public:
   Pool(std::string program, std::size_t cores);
@@ -50,6 +52,8 @@ class Pool : public Executor {
     std::optional<Job> job;
   };
 
+  /// Two cores are left to measure and to search.
+  [[nodiscard]] std::size_t cores_to_spare() const { return std::max<std::size_t>(cores_, 3) - 2; }
   [[nodiscard]] std::size_t builders(const Device& device) const;
   std::string program_of(const Task& task);
   bool is_built(const Job& job);

@@ -43,7 +43,12 @@ pid_t spawn(std::string program, int socket, int pulse, int output) {
   // In a group of its own, it does not see Ctrl-C, which would look like a candidate's crash.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  // The same goes for the SIGTERM that a batch system sends to each of a job's processes.
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, SIGTERM);
+  posix_spawnattr_setsigmask(&attributes, &blocked);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
   std::string argument = kWorkerArgument;
   const std::array<char*, 3> arguments{program.data(), argument.data(), nullptr};
   pid_t pid = 0;

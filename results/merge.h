@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gemmtune {
+
+/// What became of one database's measurements.
+struct Merged {
+  std::int64_t added = 0;
+  std::int64_t known = 0;
+};
+
+/// Adds all that the sources hold to the target, which is made if there is none, in one transaction.
+/// The result does not depend on their order, or on how often one is merged.
+std::vector<Merged> merge(const std::vector<std::string>& sources, const std::string& target);
+
+}  // namespace gemmtune
