@@ -5,9 +5,12 @@ include(GoogleTest)
 set(CMAKE_CXX_VISIBILITY_PRESET default) # The stand-in libraries export all that they define.
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tiny_.*\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(tiny_.*|.*_benchmark)\\.cpp$")
 add_executable(gemmtune_tests ${sources})
-add_dependencies(gemmtune_tests gemmtune time_calls)
+add_dependencies(gemmtune_tests gemmtune gemmtune-mpi time_calls)
+
+add_executable(coordinator_benchmark cluster/coordinator_benchmark.cpp support/samples.cpp)
+target_link_libraries(coordinator_benchmark PRIVATE gemmtune_mpi_link)
 
 # Two builds of one library, with the same file name and symbols. The second computes twice the product.
 foreach(factor 1 2)

@@ -1,9 +1,7 @@
 #include "tuner/tuning/tuner.h"
 
-#include <deque>
-#include <thread>
-
 #include "tests/support/expect.h"
+#include "tests/support/fake_executor.h"
 #include "tests/support/records.h"
 #include "tests/support/samples.h"
 #include "tuner/core/statistics.h"
@@ -12,35 +10,6 @@
 
 namespace gemmtune {
 namespace {
-
-/// Runs nothing: a model gives each task's time.
-class FakeExecutor : public Executor {
- public:
-  std::function<double(const Task&)> ms = [](const Task& /*task*/) { return 1; };
-  std::function<Status(const Task&)> status = [](const Task& /*task*/) { return Status::ok; };
-  Seconds delay{};  ///< How long a measuring task really takes.
-  std::vector<Task> measured;
-  std::vector<Task> sampled;
-
-  [[nodiscard]] std::size_t depth(const Device& /*device*/) const override { return 2; }
-  void submit(Task task) override { waiting_.push_back(std::move(task)); }
-  void withdraw() override { waiting_.clear(); }
-  void cancel() override { waiting_.clear(); }
-
-  std::optional<Outcome> wait(Instant /*until*/) override {
-    if (waiting_.empty()) return std::nullopt;
-    const Task task = waiting_.front();
-    waiting_.pop_front();
-    (task.action == Action::measure ? measured : sampled).push_back(task);
-    if (task.action == Action::measure) std::this_thread::sleep_for(delay);
-    Measurement measurement{.status = status(task), .limits = task.limits};
-    if (measurement.status == Status::ok) measurement.samples = {Seconds(ms(task) / 1e3)};
-    return Outcome{task, measurement};
-  }
-
- private:
-  std::deque<Task> waiting_;
-};
 
 std::int64_t x_of(const Task& task) { return task.candidate.configuration.at("X"); }
 

@@ -80,6 +80,32 @@ TEST_F(Workers, PredictALaunchThatWouldOutlastTheBudget) {
   EXPECT_THAT(result.reason, AllOf(HasSubstr("predicted"), HasSubstr("--budget")));
 }
 
+TEST_F(Workers, MeasureOnTwoCardsAtOnceUnlessTheyAreOne) {
+  const auto second_passes_a_stuck_first = [&](const std::string& bus_address) {
+    Device first = machine.pocl;
+    first.type = DeviceType::gpu;
+    first.bus_address = "01";
+    Device second = first;
+    second.platform = "another";
+    second.bus_address = bus_address;
+    // Both build first, so that no build decides the order.
+    const Candidate candidate =
+        candidate_from(sample_kernel("stuck", std::string("if (X == 1 && i + j == 0) ") + kEndlessLoop, 2));
+    for (const Device& device : {first, second})
+      machine.pool.submit({Action::measure, device, shape(4, 4, 4), candidate, {}, std::nullopt, 1});
+    while (machine.pool.wait(now() + kForever)) {
+    }
+    machine.pool.submit(
+        {Action::measure, first, shape(4, 4, 4), {candidate.variant, {{"X", 1}}}, {.launch = Seconds(3)}});
+    machine.pool.submit({Action::measure, second, shape(4, 4, 4), candidate, {}, std::nullopt, 1});
+    const auto outcome = machine.pool.wait(now() + kForever);
+    machine.pool.cancel();
+    return outcome && outcome->measurement.status == Status::ok;
+  };
+  EXPECT_TRUE(second_passes_a_stuck_first("02"));
+  EXPECT_FALSE(second_passes_a_stuck_first("01"));
+}
+
 TEST_F(Workers, KeepMemoryFlatOver2000Candidates) {
   constexpr int kCandidates = 2000;
   Catalog catalog;

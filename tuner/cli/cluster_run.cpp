@@ -67,6 +67,17 @@ void tell_of_teams(const Fleet& fleet, const Work& work) {
   }
 }
 
+std::vector<Device> local_devices(const Fleet& fleet) {
+  const std::string here = host_device().host;
+  std::vector<Device> devices;
+  for (const Team& team : fleet.teams) {
+    for (const Post& post : team.posts) {
+      if (post.device.host == here) devices.push_back(post.device);
+    }
+  }
+  return devices;
+}
+
 ExitStatus coordinate(Link& link, Agent& own_agent, const Arguments& arguments) {
   const Instant start = now();
   const Format format = format_of(arguments);
@@ -83,6 +94,7 @@ ExitStatus coordinate(Link& link, Agent& own_agent, const Arguments& arguments) 
   work.assignments = assign(work.requests, fleet, work.catalog);
   require_assignments(work);
   tell_of_teams(fleet, work);
+  const DeviceLocks locks = lock_devices(local_devices(fleet));
   Coordinator coordinator(link, fleet, batch, idle);
   const ExitStatus status = tune_work(arguments, settings, work, coordinator, start);
   print_best(arguments, work, format);

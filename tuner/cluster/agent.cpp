@@ -15,7 +15,7 @@ void Agent::take(Note& note) {
   for (const Variant& variant : note.variants) variants_[variant.hash] = std::make_shared<const Variant>(variant);
   for (Task& task : note.tasks) {
     task.candidate.variant = variants_.at(task.candidate.variant->hash);
-    locks_.try_emplace(task.device.index, std::vector{task.device});
+
     executor_.submit(std::move(task));
   }
 }
@@ -24,6 +24,7 @@ void Agent::obey(Note note) {
   active_at_ = now();
   if (note.topic == Topic::survey) {
     Survey survey = surveyor_(note.backends);
+    survey.depths.clear();
     for (const Device& device : survey.devices) survey.depths.push_back(executor_.depth(device));
     report({.topic = Topic::findings, .survey = std::move(survey)});
   }

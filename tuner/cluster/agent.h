@@ -4,7 +4,6 @@
 #include <map>
 
 #include "tuner/cluster/link.h"
-#include "tuner/workers/device_lock.h"
 
 namespace gemmtune {
 
@@ -31,7 +30,7 @@ class Agent {
   Executor& executor_;
   Surveyor surveyor_;
   std::map<std::string, std::shared_ptr<const Variant>> variants_;  ///< By hash.
-  std::map<int, DeviceLocks> locks_;                                ///< By a device's index.
+
   Instant active_at_ = now();
   Instant reported_at_ = now();
   bool halted_ = false;  ///< A signal has come.

@@ -1,0 +1,151 @@
+#include "tuner/cluster/coordinator.h"
+
+#include "tests/support/expect.h"
+#include "tests/support/fake_executor.h"
+#include "tests/support/machines.h"
+#include "tuner/cluster/agent.h"
+
+namespace gemmtune {
+namespace {
+
+struct Letter {
+  int to = 0;
+  Channel channel = Channel::to_agent;
+  Note note;
+  bool delivered = false;
+};
+
+/// Ranks within this process. All notes stay in the mail, for a test to read.
+class LocalLink : public Link {
+ public:
+  LocalLink(std::vector<Letter>& mail, int rank, int size) : mail_(mail), rank_(rank), size_(size) {}
+  [[nodiscard]] int rank() const override { return rank_; }
+  [[nodiscard]] int size() const override { return size_; }
+
+  void send(int to, Channel channel, const Note& note) override {
+    mail_.push_back({to, channel, decode_note(encode(note))});
+    mail_.back().note.sender = rank_;
+  }
+
+  std::optional<Note> receive(Channel channel) override {
+    for (Letter& letter : mail_) {
+      if (letter.to == rank_ && letter.channel == channel && !std::exchange(letter.delivered, true)) return letter.note;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::vector<Letter>& mail_;
+  int rank_;
+  int size_;
+};
+
+class Coordinating : public testing::Test {
+ protected:
+  struct Rank {
+    Rank(std::vector<Letter>& mail, int rank, int size) : link(mail, rank, size) {}
+    LocalLink link;
+    FakeExecutor executor;
+    Agent agent{link, executor, {}};
+    bool stalled = false;
+  };
+
+  void start(const std::vector<Survey>& surveys, std::size_t batch, Seconds patience = kLongestSilence) {
+    for (int rank = 0; rank < std::ssize(surveys); ++rank) ranks.emplace_back(mail, rank, surveys.size());
+    fleet = form_fleet(surveys, {""});
+    const Idle idle = [this](Instant /*until*/) {
+      for (Rank& rank : ranks) {
+        if (!rank.stalled) rank.agent.step(now());
+      }
+    };
+    coordinator = std::make_unique<Coordinator>(ranks[0].link, fleet, batch, idle, patience);
+  }
+
+  void submit(int count, Action action = Action::measure) {
+    for (int x = 0; x < count; ++x)
+      coordinator->submit({action, fleet.teams[0].device, shape(8, 8, 8), {kernel, {{"X", x}}}});
+  }
+
+  std::vector<Outcome> collect(Seconds quiet = Seconds(30)) {
+    std::vector<Outcome> outcomes;
+    while (const auto outcome = coordinator->wait(now() + quiet)) outcomes.push_back(*outcome);
+    return outcomes;
+  }
+
+  std::vector<Survey> two_machines{survey_of("a", {card("x")}), survey_of("b", {card("y")})};
+  std::shared_ptr<const Variant> kernel = candidate_from(sample_kernel("mine")).variant;
+  std::vector<Letter> mail;
+  std::deque<Rank> ranks;
+  Fleet fleet;
+  std::unique_ptr<Coordinator> coordinator;
+};
+
+TEST_F(Coordinating, SendsBatchesAndTheSourceOnce) {
+  start(two_machines, 4);
+  submit(40);
+  const std::vector<Outcome> outcomes = collect();
+  ASSERT_THAT(outcomes, SizeIs(40));
+  EXPECT_TRUE(is_pooled(outcomes[0].task.device));
+  EXPECT_EQ(outcomes[0].measurement.measured_on, "a/x");
+  std::vector<std::size_t> batches;
+  std::size_t sources = 0;
+  for (const Letter& letter : mail) {
+    if (letter.note.topic == Topic::tasks) batches.push_back(letter.note.tasks.size());
+    sources += letter.note.variants.size();
+  }
+  EXPECT_EQ(std::ranges::max(batches), 4);
+  EXPECT_EQ(sources, 2);
+  EXPECT_EQ(ranks[1].executor.measured.back().candidate.variant->source, kernel->source);
+  EXPECT_EQ(ranks[1].executor.measured.back().device.instance, "y");
+}
+
+TEST_F(Coordinating, ASlowRankGetsNoMoreThanItsBatch) {
+  start(two_machines, 4);
+  ranks[1].stalled = true;
+  submit(40);
+  EXPECT_THAT(collect(Seconds(0.5)), SizeIs(36));
+  ranks[1].stalled = false;
+  EXPECT_THAT(collect(), SizeIs(4));
+}
+
+TEST_F(Coordinating, AllSamplesGoToOneDevice) {
+  start(two_machines, 1);
+  submit(10, Action::sample);
+  EXPECT_THAT(collect(), SizeIs(10));
+  EXPECT_THAT(ranks[0].executor.sampled, SizeIs(10));
+}
+
+TEST_F(Coordinating, ProcessorsOfOneMachineTakeTurns) {
+  const Survey box = survey_of("a", {processor("0"), processor("1"), processor("2")});
+  start({box, box, box}, 2);
+  submit(30);
+  ASSERT_THAT(collect(), SizeIs(30));
+  std::map<int, std::size_t> busy;
+  for (const Letter& letter : mail) {
+    if (letter.note.topic == Topic::tasks) busy[letter.to] += letter.note.tasks.size();
+    if (letter.note.topic == Topic::result && --busy[letter.note.sender] == 0) busy.erase(letter.note.sender);
+    ASSERT_LE(busy.size(), 1);
+  }
+  for (const Rank& rank : ranks) EXPECT_GE(rank.executor.measured.size(), 6);
+}
+
+TEST_F(Coordinating, AResultThatComesAfterCancellingIsDropped) {
+  start(two_machines, 1);
+  submit(2);
+  ASSERT_TRUE(coordinator->wait(now() + kForever));
+  coordinator->cancel();
+  submit(1, Action::sample);
+  const std::vector<Outcome> outcomes = collect();
+  ASSERT_THAT(outcomes, SizeIs(1));
+  EXPECT_EQ(outcomes[0].task.action, Action::sample);
+}
+
+TEST_F(Coordinating, ASilentRankEndsTheRunByName) {
+  start(two_machines, 1, Seconds(0.1));
+  ranks[1].stalled = true;
+  submit(4);
+  EXPECT_THAT([&] { collect(); }, testing::ThrowsMessage<EnvironmentError>(HasSubstr("rank 1 on b has been silent")));
+}
+
+}  // namespace
+}  // namespace gemmtune
