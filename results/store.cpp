@@ -48,12 +48,21 @@ std::string as_json(const std::vector<Seconds>& samples) {
 
 }  // namespace
 
+SQLite::Statement& Store::prepared(const char* sql, std::size_t values) {
+  auto& statement = statements_[sql];
+  if (!statement) {
+    const std::string marks = join(std::vector<std::string>(values, "?"), ", ");
+    statement = std::make_unique<SQLite::Statement>(*database_, fmt::format(fmt::runtime(sql), marks));
+  }
+  statement->tryReset();
+  return *statement;
+}
+
 template <typename... Values>
 void Store::write(const char* sql, Values... values) {
   if (writes_.empty()) first_write_ = now();
   writes_.emplace_back([this, sql, values...] {
-    const std::string marks = join(std::vector<std::string>(sizeof...(values), "?"), ", ");
-    SQLite::Statement statement(*database_, fmt::format(fmt::runtime(sql), marks));
+    SQLite::Statement& statement = prepared(sql, sizeof...(values));
     int place = 0;
     (gemmtune::bind(statement, ++place, values), ...);
     statement.exec();

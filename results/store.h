@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -10,7 +11,8 @@
 
 namespace SQLite {
 class Database;
-}
+class Statement;
+}  // namespace SQLite
 
 namespace gemmtune {
 
@@ -52,9 +54,11 @@ class Store {
   /// The SQL has {} where the list of values goes.
   template <typename... Values>
   void write(const char* sql, Values... values);
+  SQLite::Statement& prepared(const char* sql, std::size_t values);
 
   std::string path_;
   std::unique_ptr<SQLite::Database> database_;
+  std::map<const char*, std::unique_ptr<SQLite::Statement>> statements_;
   std::string run_id_;
   std::string started_at_;
   std::int64_t measurements_ = 0;

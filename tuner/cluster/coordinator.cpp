@@ -8,6 +8,9 @@
 namespace gemmtune {
 namespace {
 
+/// The host has few tasks, and must wait for all its machine's other posts before each batch.
+constexpr std::size_t kHostBatch = 32;
+
 /// A signal to any rank stops the whole run in good order.
 void share_signal(const Note& note) {
   if (note.topic == Topic::interrupted) std::raise(note.signal);
@@ -51,7 +54,8 @@ Coordinator::Coordinator(Link& link, const Fleet& fleet, std::optional<std::size
   for (const Team& team : fleet.teams) {
     Crew& crew = crews_[device_id(team.device)];
     for (const Post& post : team.posts) {
-      Desk& desk = desks_.emplace_back(Desk{&post, &crew, batch.value_or(post.depth)});
+      Desk& desk = desks_.emplace_back(
+          Desk{&post, &crew, batch.value_or(post.device.type == DeviceType::host ? kHostBatch : post.depth)});
       if (crew.first == nullptr) crew.first = &desk;
       crew.depth += desk.batch + desk.batch / 2;
       note_hunger(desk);
@@ -134,7 +138,8 @@ std::optional<Outcome> Coordinator::take(Note note) {
   --desk->sent;
   note_hunger(*desk);
   active_at_ = now();
-  note.measurement->measured_on = desk->post->device.host + '/' + desk->post->device.instance;
+  const Device& device = desk->post->device;
+  note.measurement->measured_on = device.instance.empty() ? device.host : device.host + '/' + device.instance;
   return Outcome{std::move(task), std::move(*note.measurement)};
 }
 

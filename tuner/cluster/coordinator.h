@@ -25,7 +25,7 @@ void dismiss_ranks(Link& link);
 /// turns.
 class Coordinator : public Executor {
  public:
-  /// Without `batch`, a post's batches are as large as its depth. The fleet must outlive the coordinator.
+  /// Without `batch`, an OpenCL device's batches are as large as its depth. The fleet must outlive the coordinator.
   Coordinator(Link& link, const Fleet& fleet, std::optional<std::size_t> batch, Idle idle,
               Seconds patience = kLongestSilence);
 
