@@ -45,7 +45,9 @@ function headline(rows, rivals) {
   const rate = speed > 0 && `: ${rows.length > 1 ? "up to " : ""}${digits(speed)} GFLOP/s`;
   const peers = rivals.filter((one) => !one.isKernel && !(winners.length === 1 && winners[0][0] === one.name)).slice(0, 2);
   const verdict = ({ name, gain, least, most }) =>
-    least <= 1 && most >= 1 ? `level with ${name} (${factor(gain)})` : `${factor(gain)} the speed of ${name}`;
+    least <= 1 && most >= 1
+      ? `${Math.abs(Math.log(gain)) < 0.1 ? "level with" : "within the noise of"} ${name} (${factor(gain)})`
+      : `${factor(gain)} the speed of ${name}`;
   return element("p", { className: "headline" }, "Run ", ...parts, rate, ...peers.map((one) => `, ${verdict(one)}`), ".");
 }
 

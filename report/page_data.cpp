@@ -13,18 +13,18 @@
 namespace gemmtune {
 namespace {
 
-using Json = nlohmann::json;
+using PageJson = nlohmann::json;
 
 /// The rest is in results.csv.
 constexpr std::size_t kMostFailureGroups = 200;
 constexpr std::size_t kLongestLog = 4000;
 
 /// The page shows three digits. Zero stands for no value.
-Json rounded(std::optional<double> value) {
-  return value ? Json(to_double(fmt::format("{:.4g}", *value)).value_or(0)) : Json(0);
+PageJson rounded(std::optional<double> value) {
+  return value ? PageJson(to_double(fmt::format("{:.4g}", *value)).value_or(0)) : PageJson(0);
 }
 
-Json ms(Seconds time) { return rounded(milliseconds(time)); }
+PageJson ms(Seconds time) { return rounded(milliseconds(time)); }
 
 /// A list in the page's data that other lists point into.
 template <typename Key>
@@ -37,7 +37,7 @@ class Numbered {
     return place->second;
   }
 
-  Json items = Json::array();
+  PageJson items = PageJson::array();
 
  private:
   std::map<Key, std::size_t> numbers_;
@@ -54,9 +54,9 @@ std::string options_for(const Problem& problem) {
   return options;
 }
 
-Json device_data(const StoredDevice& stored) {
+PageJson device_data(const StoredDevice& stored) {
   const Device& device = stored.device;
-  Json peaks = Json::object();
+  PageJson peaks = PageJson::object();
   for (const char* name : Names<Precision>::kNames) {
     if (const auto rate = peak_rate(stored, parse_name<Precision>(name))) peaks[name] = rounded(*rate / 1e9);
   }
@@ -72,9 +72,9 @@ Json device_data(const StoredDevice& stored) {
           {"bandwidth", rounded(memory_rate(stored).value_or(0) / 1e9)}};
 }
 
-Json variant_data(const Variant& variant) {
+PageJson variant_data(const Variant& variant) {
   const bool is_kernel = variant.kind == VariantKind::kernel;
-  Json adds = Json::array();
+  PageJson adds = PageJson::array();
   if (variant.given && is_kernel) adds = {"--kernel", variant.path};
   if (variant.given && !is_kernel)
     adds = {"--backend", variant.name + "=" + name_of(variant.kind) + ":" + variant.path};
@@ -86,17 +86,17 @@ Json variant_data(const Variant& variant) {
 
 class PageData {
  public:
-  Json of(const ReportContents& contents) {
-    Json data{{"leaders", leaders(contents.standings)},
-              {"searches", searches(contents)},
-              {"choices", choices(contents.standings)},
-              {"crossovers", duels(contents.standings)},
-              {"failures", failures(contents.standings)},
-              {"changes", changes(contents.changes)},
-              {"baseline", contents.baseline},
-              {"measurements", contents.snapshot.rows.size()}};
+  PageJson of(const ReportContents& contents) {
+    PageJson data{{"leaders", leaders(contents.standings)},
+                  {"searches", searches(contents)},
+                  {"choices", choices(contents.standings)},
+                  {"crossovers", duels(contents.standings)},
+                  {"failures", failures(contents.standings)},
+                  {"changes", changes(contents.changes)},
+                  {"baseline", contents.baseline},
+                  {"measurements", contents.snapshot.rows.size()}};
     const std::vector<Row>& rows = contents.snapshot.rows;
-    data["dates"] = rows.empty() ? Json::array() : Json{rows.front().measured_at, rows.back().measured_at};
+    data["dates"] = rows.empty() ? PageJson::array() : PageJson{rows.front().measured_at, rows.back().measured_at};
     data["devices"] = std::move(devices_.items);
     data["problems"] = std::move(problems_.items);
     data["variants"] = std::move(variants_.items);
@@ -121,24 +121,24 @@ class PageData {
     return problems_.number(row.problem, [&] {
       const auto& [p, name, weight] = *row.problem;
       const std::string label = describe(p);
-      Json entry{p.m,
-                 p.n,
-                 p.k,
-                 p.batch,
-                 text(name_of(p.precision)),
-                 text(p.is_gemm() ? label.substr(label.find(' ')) : label),
-                 text(options_for(p)),
-                 text(name),
-                 weight,
-                 element_bytes(p.precision)};
+      PageJson entry{p.m,
+                     p.n,
+                     p.k,
+                     p.batch,
+                     text(name_of(p.precision)),
+                     text(p.is_gemm() ? label.substr(label.find(' ')) : label),
+                     text(options_for(p)),
+                     text(name),
+                     weight,
+                     element_bytes(p.precision)};
       if (!p.is_gemm()) entry.push_back({{"family", p.family}, {"flops", flops(p)}, {"bytes", moved_bytes(p)}});
       return entry;
     });
   }
 
-  Json leaders(const std::vector<Standing>& standings) {
+  PageJson leaders(const std::vector<Standing>& standings) {
     const Yardsticks yardsticks(standings);
-    Json list = Json::array();
+    PageJson list = PageJson::array();
     for (const Standing& standing : standings) {
       for (const Row* row : standing.leaders()) {
         const bool wins = row == standing.winner();
@@ -154,24 +154,24 @@ class PageData {
     return list;
   }
 
-  Json work_groups(const WorkGroupMap& map) {
-    Json cells = Json::array();
+  PageJson work_groups(const WorkGroupMap& map) {
+    PageJson cells = PageJson::array();
     for (const auto& [size, row] : map.cells) {
       cells.push_back(
-          {size.first, size.second, row->status == Status::ok ? ms(row->time.median) : Json(name_of(row->status))});
+          {size.first, size.second, row->status == Status::ok ? ms(row->time.median) : PageJson(name_of(row->status))});
     }
     return {{"widths", map.widths}, {"heights", map.heights}, {"cells", cells}};
   }
 
-  Json spaces(const Standing& standing) {
+  PageJson spaces(const Standing& standing) {
     std::map<std::string_view, std::vector<const Row*>> by_variant;
     for (const Row* row : standing.latest) {
       if (row->stale == standing.latest.front()->stale) by_variant[row->variant->name].push_back(row);
     }
-    Json list = Json::array();
+    PageJson list = PageJson::array();
     for (const auto& [name, rows] : by_variant) {
       if (rows.size() < 2) continue;
-      Json space;
+      PageJson space;
       for (const auto& [parameter, share] : parameter_effects(rows))
         space["effects"][parameter] = std::lround(100 * share);
       if (const WorkGroupMap map = work_group_map(rows); !map.cells.empty()) space["workGroups"] = work_groups(map);
@@ -184,7 +184,7 @@ class PageData {
   }
 
   /// The searches that tried the most.
-  Json searches(const ReportContents& contents) {
+  PageJson searches(const ReportContents& contents) {
     constexpr std::size_t kMostSearches = 1000;
     std::map<std::pair<const StoredDevice*, const StoredProblem*>, std::vector<const Row*>> histories;
     for (const Row& row : contents.snapshot.rows) histories[{row.device, row.problem}].push_back(&row);
@@ -194,9 +194,9 @@ class PageData {
     }
     std::ranges::stable_sort(largest, std::greater(), [](const Standing* one) { return one->latest.size(); });
     largest.resize(std::min(largest.size(), kMostSearches));
-    Json list = Json::array();
+    PageJson list = PageJson::array();
     for (const Standing* standing : largest) {
-      Json steps = Json::array();
+      PageJson steps = PageJson::array();
       for (const auto& [tuning, best] : milestones(histories.at({standing->device, standing->problem}))) {
         steps.push_back({rounded(tuning.count()), ms(best->time.median), variant(*best)});
       }
@@ -207,8 +207,8 @@ class PageData {
     return list;
   }
 
-  Json choices(const std::vector<Standing>& standings) {
-    Json list = Json::array();
+  PageJson choices(const std::vector<Standing>& standings) {
+    PageJson list = PageJson::array();
     for (const SingleChoice& choice : single_choices(standings)) {
       if (choice.row == nullptr) continue;
       list.push_back({{"device", device(*choice.row)},
@@ -221,11 +221,11 @@ class PageData {
     return list;
   }
 
-  Json duels(const std::vector<Standing>& standings) {
+  PageJson duels(const std::vector<Standing>& standings) {
     constexpr std::size_t kMostPoints = 200;
-    Json list = Json::array();
+    PageJson list = PageJson::array();
     for (const Crossover& crossover : crossovers(standings)) {
-      Json points = Json::array();
+      PageJson points = PageJson::array();
       for (std::size_t i = 0; i < crossover.duels.size(); i += 1 + crossover.duels.size() / kMostPoints) {
         const Duel& duel = crossover.duels[i];
         points.push_back(
@@ -236,14 +236,14 @@ class PageData {
                       {"withTransfers", crossover.with_transfers},
                       {"answer", describe(crossover)},
                       {"points", points},
-                      {"from", crossover.from ? Json(problem(*crossover.from->device)) : Json()}});
+                      {"from", crossover.from ? PageJson(problem(*crossover.from->device)) : PageJson()}});
     }
     return list;
   }
 
-  Json failures(const std::vector<Standing>& standings) {
+  PageJson failures(const std::vector<Standing>& standings) {
     const std::vector<FailureGroup> groups = failure_groups(standings);
-    Json list = Json::array();
+    PageJson list = PageJson::array();
     for (const auto& [row, count] : std::span(groups).first(std::min(groups.size(), kMostFailureGroups))) {
       list.push_back({{"device", device(*row)},
                       {"problem", problem(*row)},
@@ -258,11 +258,11 @@ class PageData {
     return {{"shown", list}, {"causes", groups.size()}};
   }
 
-  Json changes(const std::vector<Change>& all) {
+  PageJson changes(const std::vector<Change>& all) {
     const auto time = [](const Row* row) {
-      return row != nullptr && row->status == Status::ok ? ms(row->time.median) : Json(0);
+      return row != nullptr && row->status == Status::ok ? ms(row->time.median) : PageJson(0);
     };
-    Json list = Json::array();
+    PageJson list = PageJson::array();
     for (const Change& change : all) {
       const Row& row = change.any_row();
       list.push_back({device(row), problem(row), variant(row), time(change.before), time(change.after),
@@ -280,7 +280,7 @@ class PageData {
 }  // namespace
 
 std::string page_data(const ReportContents& contents) {
-  return PageData().of(contents).dump(-1, ' ', false, Json::error_handler_t::replace);
+  return PageData().of(contents).dump(-1, ' ', false, PageJson::error_handler_t::replace);
 }
 
 }  // namespace gemmtune

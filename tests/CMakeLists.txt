@@ -18,22 +18,20 @@ foreach(factor 1 2)
   target_compile_definitions(tiny_blas_${factor} PRIVATE FACTOR=${factor})
   set_target_properties(tiny_blas_${factor} PROPERTIES OUTPUT_NAME tiny LIBRARY_OUTPUT_DIRECTORY tiny_${factor})
   add_dependencies(gemmtune_tests tiny_blas_${factor})
-  set_property(SOURCE end_to_end/backends_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS
-               TINY_BLAS_${factor}="$<TARGET_FILE:tiny_blas_${factor}>")
+  target_compile_definitions(gemmtune_tests PRIVATE TINY_BLAS_${factor}="$<TARGET_FILE:tiny_blas_${factor}>")
 endforeach()
 
 add_library(tiny_clblas SHARED support/tiny_clblas.cpp)
 target_link_libraries(tiny_clblas PRIVATE OpenCL::OpenCL)
 add_dependencies(gemmtune_tests tiny_clblas)
-set_property(SOURCE end_to_end/backends_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS
-             TINY_CLBLAS="$<TARGET_FILE:tiny_clblas>")
+target_compile_definitions(gemmtune_tests PRIVATE TINY_CLBLAS="$<TARGET_FILE:tiny_clblas>")
 
 target_link_libraries(gemmtune_tests PRIVATE gemmtune_cli gemmtune::gemmtune GTest::gmock rapidcheck)
 # The tests wait for kernels, not for their own code, and optimising it would triple their build.
 target_compile_options(gemmtune_tests PRIVATE -O0)
-set_property(SOURCE support/process.cpp support/main.cpp APPEND PROPERTY COMPILE_DEFINITIONS
-             GEMMTUNE_PROGRAM="$<TARGET_FILE:gemmtune>" KERNEL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/kernel-cache"
-             SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
-set_property(SOURCE kernels/oclgrind_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS OCLGRIND_ICD="${OCLGRIND_ICD}")
-set_property(SOURCE sweep/sweep_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS SWEEPS="${PROJECT_SOURCE_DIR}/sweeps")
+target_compile_definitions(gemmtune_tests PRIVATE
+  GEMMTUNE_PROGRAM="$<TARGET_FILE:gemmtune>" KERNEL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/kernel-cache"
+  SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+target_compile_definitions(gemmtune_tests PRIVATE OCLGRIND_ICD="${OCLGRIND_ICD}")
+target_compile_definitions(gemmtune_tests PRIVATE SWEEPS="${PROJECT_SOURCE_DIR}/sweeps")
 gtest_discover_tests(gemmtune_tests NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

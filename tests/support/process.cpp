@@ -69,7 +69,9 @@ Ending gemmtune(const Folder& folder, const std::string& arguments, const std::v
 
 Ending shell(const Folder& folder, const std::string& script) {
   const std::string prelude = R"(PATH=$(dirname "$0"):$PATH; export POCL_CACHE_DIR=$GEMMTUNE_CACHE/pocl; )";
-  return gemmtune(folder, "", {"SOURCE=" SOURCE_FOLDER, "BUILD=" BUILD_FOLDER, "bash", "-ec", prelude + script});
+  return gemmtune(
+      folder, "",
+      {std::string("SOURCE=") + SOURCE_FOLDER, std::string("BUILD=") + BUILD_FOLDER, "bash", "-ec", prelude + script});
 }
 
 Records table_from(const Folder& folder, const std::string& arguments, const std::vector<std::string>& prefix) {

@@ -8,10 +8,10 @@ namespace {
 
 /// The order is 0 for row-major, and a transpose 0 for none. A build needs no clBLAS header.
 template <typename Real>
-using Gemm = int(int order, int trans_a, int trans_b, std::size_t m, std::size_t n, std::size_t k, Real alpha, cl_mem a,
-                 std::size_t offset_a, std::size_t lda, cl_mem b, std::size_t offset_b, std::size_t ldb, Real beta,
-                 cl_mem c, std::size_t offset_c, std::size_t ldc, cl_uint queue_count, cl_command_queue* queues,
-                 cl_uint wait_count, const cl_event* wait_for, cl_event* events);
+using ClblasGemm = int(int order, int trans_a, int trans_b, std::size_t m, std::size_t n, std::size_t k, Real alpha,
+                       cl_mem a, std::size_t offset_a, std::size_t lda, cl_mem b, std::size_t offset_b, std::size_t ldb,
+                       Real beta, cl_mem c, std::size_t offset_c, std::size_t ldc, cl_uint queue_count,
+                       cl_command_queue* queues, cl_uint wait_count, const cl_event* wait_for, cl_event* events);
 
 void check(int status) {
   if (status == CL_SUCCESS) return;
@@ -20,7 +20,7 @@ void check(int status) {
 }
 
 template <typename Real>
-std::unique_ptr<Solver> bind(Gemm<Real>* gemm, cl_command_queue queue, const Operands& operands) {
+std::unique_ptr<Solver> bind(ClblasGemm<Real>* gemm, cl_command_queue queue, const Operands& operands) {
   if (gemm == nullptr) throw CandidateFailure(Status::unsupported, "the library has no clblasDgemm");
   return std::make_unique<FunctionSolver>([=]() mutable {
     const Problem& p = operands.problem;
@@ -44,8 +44,8 @@ class ClBlasBackend : public Backend {
   std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const Operands& operands) override {
     cl_command_queue queue = target_.queue().commands();
     return operands.problem.precision == Precision::fp64
-               ? bind<double>(library_.find<Gemm<double>>("clblasDgemm"), queue, operands.as_given())
-               : bind<float>(library_.require<Gemm<float>>("clblasSgemm"), queue, operands.as_given());
+               ? bind<double>(library_.find<ClblasGemm<double>>("clblasDgemm"), queue, operands.as_given())
+               : bind<float>(library_.require<ClblasGemm<float>>("clblasSgemm"), queue, operands.as_given());
   }
 
  private:
@@ -60,7 +60,7 @@ std::unique_ptr<Backend> open_clblas(const Library& library, const Device& devic
 }
 
 std::string clblas_version(const Library& library) {
-  library.require<Gemm<float>>("clblasSgemm");
+  library.require<ClblasGemm<float>>("clblasSgemm");
   library.require<int()>("clblasSetup");
   std::array<unsigned, 3> parts{};
   library.require<int(unsigned*, unsigned*, unsigned*)>("clblasGetVersion")(&parts[0], &parts[1], &parts[2]);

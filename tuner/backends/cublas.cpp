@@ -6,9 +6,9 @@
 namespace gemmtune {
 namespace {
 
-using Gemm = int(void* handle, int trans_a, int trans_b, int m, int n, int k, const void* alpha, const void* a,
-                 int a_type, int lda, const void* b, int b_type, int ldb, const void* beta, void* c, int c_type,
-                 int ldc, int compute_type, int algorithm);
+using CublasGemm = int(void* handle, int trans_a, int trans_b, int m, int n, int k, const void* alpha, const void* a,
+                       int a_type, int lda, const void* b, int b_type, int ldb, const void* beta, void* c, int c_type,
+                       int ldc, int compute_type, int algorithm);
 using BatchedGemm = int(void* handle, int trans_a, int trans_b, int m, int n, int k, const void* alpha, const void* a,
                         int a_type, int lda, std::int64_t stride_a, const void* b, int b_type, int ldb,
                         std::int64_t stride_b, const void* beta, void* c, int c_type, int ldc, std::int64_t stride_c,
@@ -35,7 +35,7 @@ Types types_of(Precision precision) {
   throw std::logic_error("unknown precision");
 }
 
-void check(int status) {
+void check_cublas(int status) {
   if (status != 0) throw CandidateFailure(Status::launch_failed, fmt::format("cuBLAS gave the status {}", status));
 }
 
@@ -43,10 +43,10 @@ class CublasBackend : public Backend {
  public:
   CublasBackend(const Library& library, const Device& device)
       : target_(open_cuda_target(device)),
-        gemm_(library.require<Gemm>("cublasGemmEx")),
+        gemm_(library.require<CublasGemm>("cublasGemmEx")),
         batched_(library.require<BatchedGemm>("cublasGemmStridedBatchedEx")) {
-    check(library.require<int(void**)>("cublasCreate_v2")(&handle_));
-    check(library.require<int(void*, int)>("cublasSetMathMode")(handle_, kFullPrecisionReductions));
+    check_cublas(library.require<int(void**)>("cublasCreate_v2")(&handle_));
+    check_cublas(library.require<int(void*, int)>("cublasSetMathMode")(handle_, kFullPrecisionReductions));
   }
 
   Target& target() override { return *target_; }
@@ -65,15 +65,16 @@ class CublasBackend : public Backend {
     const auto alpha = static_cast<Real>(p.alpha);
     const auto beta = static_cast<Real>(p.beta);
     const auto [data, compute] = types_of(p.precision);
-    check(p.batch == 1 ? gemm_(handle_, p.trans_b, p.trans_a, p.n, p.m, p.k, &alpha, o.b, data, p.ldb, o.a, data, p.lda,
-                               &beta, o.c, data, p.ldc, compute, kDefaultAlgorithm)
-                       : batched_(handle_, p.trans_b, p.trans_a, p.n, p.m, p.k, &alpha, o.b, data, p.ldb,
-                                  storage_of_b(p).stride(), o.a, data, p.lda, storage_of_a(p).stride(), &beta, o.c,
-                                  data, p.ldc, storage_of_c(p).stride(), p.batch, compute, kDefaultAlgorithm));
+    check_cublas(p.batch == 1
+                     ? gemm_(handle_, p.trans_b, p.trans_a, p.n, p.m, p.k, &alpha, o.b, data, p.ldb, o.a, data, p.lda,
+                             &beta, o.c, data, p.ldc, compute, kDefaultAlgorithm)
+                     : batched_(handle_, p.trans_b, p.trans_a, p.n, p.m, p.k, &alpha, o.b, data, p.ldb,
+                                storage_of_b(p).stride(), o.a, data, p.lda, storage_of_a(p).stride(), &beta, o.c, data,
+                                p.ldc, storage_of_c(p).stride(), p.batch, compute, kDefaultAlgorithm));
   }
 
   std::unique_ptr<Target> target_;
-  Gemm* gemm_;
+  CublasGemm* gemm_;
   BatchedGemm* batched_;
   void* handle_ = nullptr;
 };
@@ -85,7 +86,7 @@ std::unique_ptr<Backend> open_cublas(const Library& library, const Device& devic
 }
 
 std::string cublas_version(const Library& library) {
-  library.require<Gemm>("cublasGemmEx");
+  library.require<CublasGemm>("cublasGemmEx");
   return "cuBLAS " + library.file_version();
 }
 

@@ -5,7 +5,7 @@
 namespace gemmtune {
 namespace {
 
-ExitStatus list(const Arguments& arguments) {
+ExitStatus list_results(const Arguments& arguments) {
   const Format format = format_of(arguments);
   const Snapshot snapshot = view_of(arguments);
   std::vector<const Row*> rows;
@@ -24,7 +24,7 @@ Command results_command() {
   const std::vector<Option> own{{"--history", "Every measurement, not only each candidate's latest", Takes::nothing},
                                 format_option()};
   return {"results", "List every candidate, failures too", "gemmtune results --variant tiled --format csv",
-          view_options() + own, list};
+          view_options() + own, list_results};
 }
 
 }  // namespace gemmtune

@@ -95,7 +95,8 @@ std::vector<Team> teams_of(const std::vector<Post>& posts, const std::vector<Sur
       teams.push_back(std::move(team));
     }
   }
-  std::ranges::stable_partition(teams, [](const Team& team) { return team.device.type != DeviceType::host; });
+  std::stable_partition(teams.begin(), teams.end(),
+                        [](const Team& team) { return team.device.type != DeviceType::host; });
   return teams;
 }
 

@@ -80,7 +80,7 @@ std::int64_t size_of(size_t value, const char* name) {
 }
 
 Problem problem_from(const gemmtune_problem& p) {
-  const Problem problem = with_tight_defaults(
+  Problem problem = with_tight_defaults(
       {static_cast<Precision>(place_of(p.precision, GEMMTUNE_FP32, GEMMTUNE_TF32, "the precision")), size_of(p.m, "m"),
        size_of(p.n, "n"), size_of(p.k, "k"), size_of(std::max<size_t>(p.batch, 1), "batch"),
        static_cast<Layout>(place_of(p.layout, GEMMTUNE_ROW_MAJOR, GEMMTUNE_COL_MAJOR, "the layout")),

@@ -96,7 +96,7 @@ class Translator {
     if (parameter.has("Default")) {
       const auto usual = parameter.at("Default").parsed(
           [](const std::string& text) { return parse_expression(text, {}).integer({}); });
-      std::ranges::stable_partition(values, [&](std::int64_t value) { return value == usual; });
+      std::stable_partition(values.begin(), values.end(), [&](std::int64_t value) { return value == usual; });
     }
     tables_["parameters"].push_back(fmt::format("{} = [{}]", name, fmt::join(values, ", ")));
     scope_[name] = parameter_at(0);

@@ -124,7 +124,7 @@ Problem bench_call(const std::string& command) {
     // For real numbers, the conjugate transpose is the transpose.
     if (options.has(option)) cells[column] = options.get(option) == "C" ? "T" : options.get(option);
   }
-  const Problem problem = problem_from(cells);
+  Problem problem = problem_from(cells);
   for (const auto& [option, matrix] : {std::pair{"stride_a", storage_of_a(problem)},
                                        {"stride_b", storage_of_b(problem)},
                                        {"stride_c", storage_of_c(problem)}}) {
