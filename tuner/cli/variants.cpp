@@ -35,7 +35,7 @@ Fields fields_of(const CatalogEntry& entry, const std::vector<Device>& devices) 
           check_field(variant.checks_itself)};
 }
 
-ExitStatus list(const Arguments& arguments) {
+ExitStatus list_variants(const Arguments& arguments) {
   const Format format = format_of(arguments);
   Catalog catalog = kernel_catalog(arguments);
   const std::vector<Device> devices = find_devices();
@@ -55,7 +55,7 @@ Command variants_command() {
           "List the kernels and the installed back ends",
           "gemmtune variants --kernel mine.toml",
           {kernel_option(), backend_option(), database_option(), format_option()},
-          list};
+          list_variants};
 }
 
 }  // namespace gemmtune
