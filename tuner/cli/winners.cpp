@@ -24,7 +24,7 @@ void tell_of_libraries(const std::vector<Standing>& standings) {
     tell("{} on {}: {}{}{}.", total.variant, total.device->label,
          total.time > Seconds(0) ? describe(total.time) + " for the sweep" : "no correct result",
          total.time > Seconds(0) && total.problems_failed > 0
-             ? fmt::format(", less {} problems that it failed", total.problems_failed)
+             ? fmt::format(", less {} problems that it failed or did not reach", total.problems_failed)
              : "",
          row->cold_start_time ? fmt::format("; first call from a cold start {}", describe(*row->cold_start_time)) : "");
   }
