@@ -112,7 +112,8 @@ void read_variants(SQLite::Database& database, Snapshot& snapshot) {
                     row.integer() != 0, row.text(),
                     row.integer() != 0};
     variant.files = std::move(files[variant.hash]);
-    snapshot.variants[variant.hash] = std::make_shared<const Variant>(variant);
+    const auto stored = std::make_shared<const Variant>(std::move(variant));
+    snapshot.variants[stored->hash] = stored;
   }
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "tuner/backends/target.h"
+#include "tuner/core/errors.h"
 #include "tuner/core/task.h"
 
 namespace gemmtune {
@@ -63,6 +64,16 @@ class Backend {
 
   virtual void adopt(const Candidate& /*candidate*/, const Problem& /*problem*/, const std::string& /*binary*/) {}
 };
+
+/// A manifest's mistake that shows only during the work is the failure of the candidate, not of the run.
+template <typename Work>
+auto naming_mistakes(const Work& work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    throw CandidateFailure(Status::launch_failed, error.what());
+  }
+}
 
 std::unique_ptr<Backend> open_backend(const Variant& variant, const Device& device);
 

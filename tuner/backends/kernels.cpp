@@ -19,11 +19,12 @@ class KernelSolver : public Solver {
     const auto name = [&](const std::string& as, void* handle) {
       buffers_[as] = cl::Buffer(static_cast<cl_mem>(handle), true);
     };
-    using Handles = std::map<std::string, void*>;
-    for (const auto& [as, handle] : operands.problem.is_gemm()
-                                        ? Handles{{"a", operands.a}, {"b", operands.b}, {"c", operands.c}}
-                                        : operands.buffers)
-      name(as, handle);
+    if (operands.problem.is_gemm()) {
+      name("a", operands.a);
+      name("b", operands.b);
+      name("c", operands.c);
+    }
+    for (const auto& [as, handle] : operands.buffers) name(as, handle);
     for (const auto& [as, bytes] : call.scratch_bytes) {
       scratch_.push_back({as, static_cast<std::size_t>(bytes), target.allocate(bytes)});
       // What an earlier candidate left there must not pass for this one's work.
@@ -63,13 +64,9 @@ class KernelSolver : public Solver {
   }
 
   void check_scratch() override {
-    std::vector<std::byte> guard(kGuardBytes);
     for (const Scratch& scratch : scratch_) {
-      for (const std::size_t offset : {std::size_t{0}, kGuardBytes + scratch.bytes}) {
-        scratch.buffer->read(offset, guard);
-        if (std::ranges::count(guard, std::byte{kPoison}) == std::ssize(guard)) continue;
-        throw CandidateFailure(Status::wrong, fmt::format("wrote outside the scratch buffer '{}'", scratch.name));
-      }
+      if (scratch.buffer->is_guard_whole(0) && scratch.buffer->is_guard_whole(kGuardBytes + scratch.bytes)) continue;
+      throw CandidateFailure(Status::wrong, fmt::format("wrote outside the scratch buffer '{}'", scratch.name));
     }
   }
 
@@ -111,13 +108,13 @@ class KernelBackend : public Backend {
       program(*candidate.variant, options(candidate, problem));
       return {};
     }
+    const Call call = plan(candidate, problem);
+    const cl::Program from_source = build_source(target_.queue(), candidate.variant->source, call.options);
     if (!problem.is_gemm()) {
       // A binary no longer tells the types of its arguments.
-      const Call call = plan(candidate, problem);
-      const cl::Program from_source = build_source(target_.queue(), candidate.variant->source, call.options);
       for (const Launch& launch : call.launches) matching_kernel(from_source, launch);
     }
-    std::string result = binary(candidate, problem);
+    std::string result = binary_of(from_source, manifest(*candidate.variant).ptx_target);
     // NVIDIA's binary is PTX. Loading it here leaves the machine code in the driver's disk cache.
     build_binary(target_.queue(), result);
     return result;
@@ -125,7 +122,8 @@ class KernelBackend : public Backend {
 
   std::string binary(const Candidate& candidate, const Problem& problem) override {
     const Variant& variant = *candidate.variant;
-    return compile_kernel(target_.queue(), variant.source, options(candidate, problem), manifest(variant).ptx_target);
+    return binary_of(build_source(target_.queue(), variant.source, options(candidate, problem)),
+                     manifest(variant).ptx_target);
   }
 
   void adopt(const Candidate& candidate, const Problem& problem, const std::string& binary) override {
@@ -141,11 +139,9 @@ class KernelBackend : public Backend {
   }
 
   Call plan(const Candidate& candidate, const Problem& problem, bool reference = false) {
-    try {
+    return naming_mistakes([&] {
       return plan_call(manifest(*candidate.variant), problem, target_.queue().info, candidate.configuration, reference);
-    } catch (const InputError& error) {
-      throw CandidateFailure(Status::launch_failed, error.what());
-    }
+    });
   }
 
   const cl::Program& program(const Variant& variant, const std::string& options, bool reference = false) {

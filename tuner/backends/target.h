@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -26,6 +28,13 @@ class Buffer {
   virtual void poison() = 0;
   /// What a solver is given for the bytes between the guards: a cl_mem or a pointer.
   [[nodiscard]] virtual void* handle() const = 0;
+
+  /// Whether the guard that starts at the offset still holds only poison.
+  bool is_guard_whole(std::size_t offset) {
+    std::array<std::byte, kGuardBytes> guard{};
+    read(offset, guard);
+    return std::ranges::count(guard, std::byte{kPoison}) == std::ssize(guard);
+  }
 };
 
 /// Where a back end's data lives and its calls are timed: an OpenCL queue, a CUDA stream or the host.

@@ -1,4 +1,3 @@
-#include <set>
 #include "tuner/cli/common.h"
 #include "tuner/cli/machine.h"
 #include "tuner/cli/tune_work.h"

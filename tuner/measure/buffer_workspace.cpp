@@ -8,15 +8,6 @@
 namespace gemmtune {
 namespace {
 
-template <typename Work>
-auto naming_mistakes(const Work& work) {
-  try {
-    return work();
-  } catch (const InputError& error) {
-    throw CandidateFailure(Status::launch_failed, error.what());
-  }
-}
-
 const General& general_of(const Manifest& manifest) {
   if (!manifest.general) throw InputError("the manifest has no [buffers]");
   return *manifest.general;

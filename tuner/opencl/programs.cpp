@@ -35,21 +35,16 @@ cl::Program build_binary(const Queue& queue, const std::string& binary) {
   return built(queue, cl::Program(queue.context, {queue.device}, binaries), "");
 }
 
-std::string binary_of(const cl::Program& program) {
+std::string binary_of(const cl::Program& program, const std::string& ptx_target) {
   const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
-  return {binaries.at(0).begin(), binaries.at(0).end()};
-}
-
-std::string compile_kernel(const Queue& queue, const std::string& source, const std::string& options,
-                           const std::string& ptx_target) {
-  const std::string compiled = binary_of(build_source(queue, source, options));
+  const std::string compiled(binaries.at(0).begin(), binaries.at(0).end());
   return ptx_target.empty() ? compiled : retarget(compiled, ptx_target);
 }
 
 cl::Program build_kernel(const Queue& queue, const std::string& source, const std::string& options,
                          const std::string& ptx_target) {
-  return ptx_target.empty() ? build_source(queue, source, options)
-                            : build_binary(queue, compile_kernel(queue, source, options, ptx_target));
+  const cl::Program program = build_source(queue, source, options);
+  return ptx_target.empty() ? program : build_binary(queue, binary_of(program, ptx_target));
 }
 
 }  // namespace gemmtune

@@ -12,13 +12,10 @@ cl::Program build_source(const Queue& queue, const std::string& source, const st
 /// Builds what `binary_of` gave, in this process or another.
 cl::Program build_binary(const Queue& queue, const std::string& binary);
 
-std::string binary_of(const cl::Program& program);
+/// The program's binary, retargeted unless `ptx_target` is empty.
+std::string binary_of(const cl::Program& program, const std::string& ptx_target);
 
-/// A kernel's binary, retargeted unless `ptx_target` is empty.
-std::string compile_kernel(const Queue& queue, const std::string& source, const std::string& options,
-                           const std::string& ptx_target);
-
-/// The same as a program that can be launched.
+/// A program that can be launched, retargeted likewise.
 cl::Program build_kernel(const Queue& queue, const std::string& source, const std::string& options,
                          const std::string& ptx_target);
 

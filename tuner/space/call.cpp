@@ -73,18 +73,16 @@ std::vector<std::int64_t> sizes(const std::vector<Expression>& forms, const Bind
   return result;
 }
 
+bool is_meant_for(const Manifest& manifest, const Problem& problem) {
+  if (!manifest.general) return problem.is_gemm();
+  return manifest.general->family == problem.family && manifest.general->has_sizes(problem.sizes);
+}
+
 }  // namespace
 
 std::string precision_options(Precision precision) {
   return fmt::format("-DREAL={} -DSTORAGE={} -DPRECISION_{}=1", precision == Precision::fp64 ? "double" : "float",
                      storage_type(precision), name_of(precision));
-}
-
-bool is_meant_for(const Manifest& manifest, const Problem& problem) {
-  if (!manifest.general) return problem.is_gemm();
-  const auto same_name = [](const auto& first, const auto& second) { return first.first == second.first; };
-  return manifest.general->family == problem.family &&
-         std::ranges::equal(manifest.general->sizes, problem.sizes, same_name);
 }
 
 Call plan_call(const Manifest& manifest, const Problem& problem, const Device& device,

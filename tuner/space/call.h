@@ -40,9 +40,6 @@ struct Call {
 /// The macros that every kernel gets for a precision.
 std::string precision_options(Precision precision);
 
-/// Whether the manifest is for problems of this family, with these names for their sizes.
-bool is_meant_for(const Manifest& manifest, const Problem& problem);
-
 /// Throws InputError when an expression has no usable value. `reference` plans the reference's launches instead.
 Call plan_call(const Manifest& manifest, const Problem& problem, const Device& device,
                const Configuration& configuration, bool reference = false);

@@ -61,6 +61,10 @@ std::vector<TypedExpression> read_typed(const TomlField& root, const std::string
 
 }  // namespace
 
+bool General::has_sizes(const std::map<std::string, std::int64_t>& others) const {
+  return std::ranges::equal(sizes, others, [](const auto& a, const auto& b) { return a.first == b.first; });
+}
+
 ElementType resolved(ElementType type, Precision precision) {
   if (type != ElementType::real) return type;
   return precision == Precision::fp64   ? ElementType::float64

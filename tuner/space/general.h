@@ -75,6 +75,9 @@ struct General {
   std::vector<BufferForm> buffers;
   std::vector<TypedExpression> scalars;
   std::vector<TypedExpression> locals;
+
+  /// Whether its sizes have the same names as these.
+  [[nodiscard]] bool has_sizes(const std::map<std::string, std::int64_t>& others) const;
 };
 
 class TomlField;

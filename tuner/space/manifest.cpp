@@ -52,7 +52,6 @@ ArgumentForm read_general_argument(const TomlField& field, const std::string& te
   for (const BufferForm& buffer : general.buffers) {
     if (buffer.name == text) return {ArgumentType::buffer, text, {}, buffer.type};
   }
-  if (std::ranges::count(manifest.scratch, text, &NamedExpression::name) > 0) return {ArgumentType::buffer, text};
   for (const auto& [type, list] :
        {std::pair{ArgumentType::scalar, &general.scalars}, {ArgumentType::local, &general.locals}}) {
     for (const TypedExpression& one : *list) {
@@ -70,9 +69,9 @@ ArgumentForm read_general_argument(const TomlField& field, const std::string& te
 
 ArgumentForm read_argument(const TomlField& field, const Manifest& manifest, const Scope& scope) {
   const std::string text = field.parsed([](const std::string& source) { return source; });
+  if (std::ranges::count(manifest.scratch, text, &NamedExpression::name) > 0) return {ArgumentType::buffer, text};
   if (manifest.general) return read_general_argument(field, text, manifest, scope);
-  if (text == "a" || text == "b" || text == "c" ||
-      std::ranges::count(manifest.scratch, text, &NamedExpression::name) > 0) {
+  if (text == "a" || text == "b" || text == "c") {
     return {ArgumentType::buffer, text, {}};
   }
   if (text == "alpha" || text == "beta") return {ArgumentType::real, text, field.expression(scope)};

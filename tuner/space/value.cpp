@@ -19,12 +19,6 @@ Integer narrow(Wide value) {
   return static_cast<Integer>(value);
 }
 
-double real(const Value& value) {
-  if (std::holds_alternative<Word>(value)) throw InputError("a string stands where a number is needed");
-  return std::holds_alternative<double>(value) ? std::get<double>(value)
-                                               : static_cast<double>(std::get<Integer>(value));
-}
-
 template <typename Number>
 Number divisor(Number value) {
   if (value == 0) throw InputError("division by zero");
@@ -84,18 +78,22 @@ Value apply(Operator op, const Value& left, const Value& right) {
     if (op == Operator::equal) return Integer{left == right};
     if (op == Operator::not_equal) return Integer{left != right};
   }
-  return calculate(op, real(left), real(right));
+  return calculate(op, real_number(left), real_number(right));
 }
 
 bool is_true(const Value& value) {
-  return std::holds_alternative<Word>(value) ? std::get<Word>(value) != Word("") : real(value) != 0;
+  return std::holds_alternative<Word>(value) ? std::get<Word>(value) != Word("") : real_number(value) != 0;
 }
 
-double real_number(const Value& value) { return real(value); }
+double real_number(const Value& value) {
+  if (std::holds_alternative<Word>(value)) throw InputError("a string stands where a number is needed");
+  return std::holds_alternative<double>(value) ? std::get<double>(value)
+                                               : static_cast<double>(std::get<Integer>(value));
+}
 
 std::int64_t whole_number(const Value& value) {
   if (std::holds_alternative<Integer>(value)) return std::get<Integer>(value);
-  const double number = real(value);
+  const double number = real_number(value);
   if (number != std::floor(number) || std::abs(number) > 0x1p62) {
     throw InputError("{} is no whole number; // divides whole numbers", number);
   }

@@ -20,8 +20,7 @@ void add_to_family(const Variant& variant, Families& families) {
     families.push_back({general, manifest.precisions.front(), {variant.name}});
     return;
   }
-  if (!std::ranges::equal(general.sizes, family->general.sizes,
-                          [](const auto& a, const auto& b) { return a.first == b.first; })) {
+  if (!general.has_sizes(family->general.sizes)) {
     throw InputError("{}: '{}' is of the same family, and has other [sizes]", variant.path, family->variants.front());
   }
   family->variants.push_back(variant.name);
