@@ -126,11 +126,11 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(TENSOR_ARG
         UNROLL for (int j = 0; j < WN / 16; ++j) {
           read_lines(b_values[j], ring + stage + A_BYTES, column + 16 * j, step, false, B_ALONG_K);
         }
-        if (step == 0 && COPY_FIRST) feed_next(&feed, &grid, ring);
+        if (COPY_FIRST && step == 0) feed_next(&feed, &grid, ring);
         UNROLL for (int j = 0; j < WN / 8; ++j) {
           UNROLL for (int i = 0; i < WM / 16; ++i) multiply(sums[i][j], a_values[i], &b_values[j / 2][j % 2 * 2]);
         }
-        if (step == 0 && !COPY_FIRST) feed_next(&feed, &grid, ring);
+        if (!COPY_FIRST && step == 0) feed_next(&feed, &grid, ring);
       }
       stage = (stage + STAGE_BYTES) % (STAGES * STAGE_BYTES);
     }

@@ -168,8 +168,8 @@ INLINE void emit(Lanes sums, long row, int column, int n, REAL alpha, REAL beta,
     update_vector(c + row * ldc + column, alpha, sums.vector, beta, true);
   } else {
     UNROLL for (int j = 0; j < VEC; ++j) {
-      if (column + j < n && SPLIT) part[row * n + column + j] = sums.lane[j];
-      if (column + j < n && !SPLIT) update(c + row * ldc + column + j, alpha, sums.lane[j], beta);
+      if (SPLIT && column + j < n) part[row * n + column + j] = sums.lane[j];
+      if (!SPLIT && column + j < n) update(c + row * ldc + column + j, alpha, sums.lane[j], beta);
     }
   }
 }

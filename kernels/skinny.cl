@@ -72,7 +72,7 @@ INLINE void accumulate(const Work* work, int item_l, int item_k, bool at_edge, L
       const int first = (j * ITEMS_L + item_l) * VEC;
       __global const STORAGE* from = work->wide + step * work->wide_ld + first;
       if (at_edge && first >= work->outputs) continue;
-      const Vector value = at_edge && !WIDE_ALIGNED && first + VEC > work->outputs
+      const Vector value = !WIDE_ALIGNED && at_edge && first + VEC > work->outputs
                                ? gather(from, 1, work->outputs - first)
                                : load_vector(from, WIDE_ALIGNED);
       UNROLL for (int i = 0; i < THIN; ++i) partial[i][j].vector += factors[i] * value;

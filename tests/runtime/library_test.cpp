@@ -5,6 +5,7 @@
 #include "tests/support/fake_backend.h"
 #include "tests/support/problems.h"
 #include "tests/support/process.h"
+#include "tests/support/samples.h"
 #include "tuner/opencl/api.h"
 #include "tuner/workers/kernel_cache.h"
 
@@ -143,6 +144,14 @@ TEST_F(RunTime, NamesWhatIsWrong) {
   problem.lda = 3;
   EXPECT_THAT([&] { defaults.gemm(queue(), problem, small(), small(), small()); }, refuses("lda is 3"));
   EXPECT_FALSE(folder.has("absent.db"));
+}
+
+TEST_F(RunTime, KeepsTheCompilersWarningsFromTheApplication) {
+  save(sample_kernel("mine", "\n#warning unfinished\n"), folder);
+  table_from(folder, "run --size 8 --kernel mine.toml --variant mine --device cpu");
+  const Ending ending = shell(folder, "POCL_CACHE_DIR=$PWD/empty $BUILD/time_calls gemmtune.db 8 8 8");
+  EXPECT_THAT(ending.out, HasSubstr("mine: tuned"));
+  EXPECT_EQ(ending.err, "");
 }
 
 TEST_F(RunTime, UsesPrecompiledBinariesAndRebuildsADamagedOne) {
