@@ -60,6 +60,14 @@ TEST(Nvidia, CublasIsRightInEachPrecision) {
   expect_right(folder, "cublas", "fp32|fp64|fp16|bf16|tf32", 1);
 }
 
+TEST(Nvidia, ClBlastRunsEachTunedConfigurationThatIsOffered) {
+  const Folder folder;
+  if (!has_card(folder, "mma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 8.0 or later";
+  // Tiles this deep reach past the local memory that CLBlast allows.
+  table_from(folder, "run --size 200 --variant clblast-tuned --params KWG=64 --strategy random --evals 24");
+  EXPECT_THAT(column(table_from(folder, "results"), "reason"), AllOf(SizeIs(24), Each("")));
+}
+
 TEST(Nvidia, TensorCoreVariantsAreUnsupportedOnAProcessor) {
   const Folder folder;
   table_from(folder, "run --size 16 --precision fp16 --device cpu --variant mma|wgmma|naive --evals 1");

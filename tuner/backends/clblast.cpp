@@ -11,8 +11,11 @@ namespace {
 
 void check(CLBlastStatusCode code) {
   if (code == CLBlastSuccess) return;
+  // Its other statuses are OpenCL's, or are for arguments that gemmtune has checked.
+  const std::string reason = code == CLBlastInvalidLocalMemUsage ? "CLBlast's kernel needs too much local memory"
+                                                                 : describe(cl::Error(code, "CLBlast"));
   throw CandidateFailure(code == CLBlastOpenCLBuildProgramFailure ? Status::build_failed : Status::launch_failed,
-                         fmt::format("CLBlast gave the status {}", static_cast<int>(code)));
+                         reason);
 }
 
 template <typename Real, typename Gemm, typename Batched>
