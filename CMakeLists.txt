@@ -58,7 +58,9 @@ target_compile_options(gemmtune_sweep PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stri
 add_executable(gemmtune tuner/cli/main.cpp)
 target_link_libraries(gemmtune PRIVATE gemmtune_cli)
 # A bundle keeps its libraries in lib/. The old kind of search path also serves the libraries' own dependencies.
-set_target_properties(gemmtune PROPERTIES BUILD_RPATH "$ORIGIN/lib")
+# A separate path for the build would get an empty entry from CMake, which stands for the working folder.
+set_target_properties(gemmtune PROPERTIES INSTALL_RPATH "$ORIGIN/lib" BUILD_WITH_INSTALL_RPATH ON
+                      INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_options(gemmtune PRIVATE LINKER:--disable-new-dtags)
 
 if(MPI_FOUND)
@@ -66,6 +68,7 @@ if(MPI_FOUND)
   target_link_libraries(gemmtune_mpi_link PUBLIC gemmtune_cluster MPI::MPI_CXX)
   add_executable(gemmtune-mpi tuner/cli/mpi_main.cpp)
   target_link_libraries(gemmtune-mpi PRIVATE gemmtune_cli gemmtune_mpi_link)
+  set_target_properties(gemmtune-mpi PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
 
 add_library(gemmtune_library SHARED tuner/runtime/main.cpp)

@@ -24,6 +24,13 @@ TEST(Shipping, TheExamplesBuildAgainstAnInstalledCopyThatHasMoved) {
             "gemmtune_open gemmtune_sgemm\n");
 }
 
+TEST(Shipping, TheProgramLoadsNoLibraryFromTheWorkingFolder) {
+  const Folder folder;
+  folder.write("libOpenCL.so.1", "no library");
+  const Ending ending = gemmtune(folder, "--version");
+  EXPECT_EQ(ending.status, 0) << ending.err;
+}
+
 TEST(Shipping, TheDebianPackageRunsASweepAndAReport) {
   const Folder folder;
   const Ending ending = shell(folder, R"sh(
