@@ -1,5 +1,6 @@
 #include "tests/support/expect.h"
 #include "tests/support/process.h"
+#include "tuner/core/text.h"
 
 namespace gemmtune {
 namespace {
@@ -31,6 +32,14 @@ TEST_F(Backends, TheDatabaseRemembersOneAndSeesItChange) {
   folder.write("right/libtiny.so", read_file(TINY_BLAS_2));
   EXPECT_EQ(gemmtune(folder, "run --size 24 --variant one").status, 1);
   EXPECT_THAT(column(where(table_from(folder, "results"), "m", "32"), "stale"), ElementsAre("1"));
+}
+
+TEST_F(Backends, AnOpenBlasThatDoesNotKnowTheProcessorIsPointedOut) {
+  if (shell(folder, "uname -m").out != "x86_64\n") GTEST_SKIP() << "needs an x86-64 processor";
+  const std::string run = "run --size 8|16 --variant openblas";
+  EXPECT_THAT(split(gemmtune(folder, run, {"OPENBLAS_CORETYPE=Prescott"}).err, '\n'),
+              Contains(HasSubstr("set OPENBLAS_CORETYPE")).Times(1));
+  EXPECT_THAT(gemmtune(folder, run, {"OPENBLAS_CORETYPE=Nehalem"}).err, Not(HasSubstr("OPENBLAS_CORETYPE")));
 }
 
 TEST_F(Backends, OpenBlasAndBlisRaceWithTheirColdStarts) {

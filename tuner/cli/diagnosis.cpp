@@ -76,4 +76,12 @@ std::vector<std::string> diagnose(const std::vector<Device>& devices, const fs::
   return findings;
 }
 
+std::string handicap_of(const Variant& library) {
+  if (!library.version.starts_with("OpenBLAS") || library.version.find(" Prescott ") == std::string::npos) return {};
+  return fmt::format(
+      "{} runs OpenBLAS's slow Prescott code, its choice for a processor that it does not know, which flatters its "
+      "rivals. Update it, or set OPENBLAS_CORETYPE to SkylakeX (for AVX-512) or Haswell (for AVX2)",
+      library.name);
+}
+
 }  // namespace gemmtune

@@ -41,8 +41,9 @@ ExitStatus examine(const Arguments& arguments) {
   }
   add_libraries(catalog, devices, arguments);
   for (const CatalogEntry& entry : catalog.entries()) {
-    if (entry.variant->manifest.empty())
-      say("ok", fmt::format("back end {}: {}", entry.variant->name, entry.variant->version));
+    if (!entry.variant->manifest.empty()) continue;
+    say("ok", fmt::format("back end {}: {}", entry.variant->name, entry.variant->version));
+    if (const std::string handicap = handicap_of(*entry.variant); !handicap.empty()) say("warning", handicap);
   }
   if (!cache_trouble.empty()) say("problem", cache_trouble);
   for (const std::string& finding : diagnose(devices, "/")) say("problem", finding);

@@ -1,6 +1,7 @@
 #include "tuner/cli/tune_work.h"
 #include <set>
 #include "tuner/cli/common.h"
+#include "tuner/cli/diagnosis.h"
 #include "tuner/cli/machine.h"
 #include "tuner/cli/progress.h"
 #include "tuner/cli/t1_settings.h"
@@ -17,6 +18,16 @@ void announce(const Work& work, const std::vector<Device>& devices, const Settin
   std::ranges::transform(devices, std::back_inserter(names), &Device::name);
   tell("Tuning {} problem{} on {}{}.", work.requests.size(), work.requests.size() == 1 ? "" : "s", join(names, " and "),
        settings.budget ? fmt::format(", with a budget of {}", describe(*settings.budget)) : "");
+}
+
+void warn_of_handicaps(const Work& work) {
+  std::set<const Variant*> seen;
+  for (const Assignment& assignment : work.assignments) {
+    for (const Entry& entry : assignment.entries) {
+      if (!seen.insert(entry.variant.get()).second) continue;
+      if (const std::string handicap = handicap_of(*entry.variant); !handicap.empty()) tell("warning: {}.", handicap);
+    }
+  }
 }
 
 void list_problems(const char* why, const std::vector<Problem>& problems) {
@@ -90,6 +101,7 @@ ExitStatus tune_work(const Arguments& arguments, Settings settings, const Work& 
   if (!settings.budget && !settings.evals && settings.strategy != StrategyKind::exhaustive) {
     settings.budget = kDefaultBudgetPerProblem * work.requests.size();
   }
+  warn_of_handicaps(work);
   announce(work, devices_in_use(work), settings);
   RunSummary summary = [&] {
     ProgressDisplay display;
