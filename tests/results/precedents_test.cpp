@@ -1,6 +1,7 @@
 #include "results/precedents.h"
 
 #include "tests/support/expect.h"
+#include "tuner/backends/backend.h"
 #include "tuner/space/space.h"
 #include "tuner/tuning/catalog.h"
 
@@ -8,14 +9,15 @@ namespace gemmtune {
 namespace {
 
 TEST(ReferenceTables, HoldOnlyConfigurationsOfTodaysManifests) {
-  const Catalog catalog;
+  Catalog catalog;
+  catalog.add(tuned_twin({.name = "clblast", .kind = VariantKind::clblast}));
   int kernels = 0;
   for (const Precedent& precedent : reference_precedents()) {
     if (precedent.configuration.empty()) continue;
     ++kernels;
     const CatalogEntry* entry = catalog.find(precedent.variant);
     ASSERT_NE(entry, nullptr) << precedent.variant;
-    const Manifest manifest = parse_manifest(entry->variant->manifest, precedent.variant);
+    const Manifest manifest = manifest_of(*entry->variant);
     EXPECT_TRUE(Space(manifest.parameters, {}).point(precedent.configuration))
         << precedent.variant << " " << describe(precedent.configuration);
   }
