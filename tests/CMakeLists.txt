@@ -31,7 +31,5 @@ target_link_libraries(gemmtune_tests PRIVATE gemmtune_cli gemmtune::gemmtune GTe
 target_compile_options(gemmtune_tests PRIVATE -O0)
 target_compile_definitions(gemmtune_tests PRIVATE
   GEMMTUNE_PROGRAM="$<TARGET_FILE:gemmtune>" KERNEL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/kernel-cache"
-  SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
-target_compile_definitions(gemmtune_tests PRIVATE OCLGRIND_ICD="${OCLGRIND_ICD}")
-target_compile_definitions(gemmtune_tests PRIVATE SWEEPS="${PROJECT_SOURCE_DIR}/sweeps")
+  SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}" OCLGRIND_ICD="${OCLGRIND_ICD}")
 gtest_discover_tests(gemmtune_tests NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

@@ -17,8 +17,7 @@ TEST(ReferenceTables, HoldOnlyConfigurationsOfTodaysManifests) {
     ++kernels;
     const CatalogEntry* entry = catalog.find(precedent.variant);
     ASSERT_NE(entry, nullptr) << precedent.variant;
-    const Manifest manifest = manifest_of(*entry->variant);
-    EXPECT_TRUE(Space(manifest.parameters, {}).point(precedent.configuration))
+    EXPECT_TRUE(Space(entry->manifest.value().parameters, {}).point(precedent.configuration))
         << precedent.variant << " " << describe(precedent.configuration);
   }
   EXPECT_GT(kernels, 0);

@@ -117,7 +117,7 @@ TEST(Sweep, RefusesTooManyProblemsWithinASecond) {
 }
 
 TEST(Sweep, TheShippedFilesRead) {
-  for (const auto& file : std::filesystem::directory_iterator(SWEEPS)) {
+  for (const auto& file : std::filesystem::directory_iterator(SOURCE_FOLDER "/sweeps")) {
     if (file.path().extension() != ".csv") continue;
     EXPECT_FALSE(expand(read_sweeps({file.path()}, {})).empty()) << file;
   }
