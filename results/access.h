@@ -3,8 +3,7 @@
 namespace gemmtune {
 
 enum class Access {
-  read_only,  ///< Never touches the file, not even to undo a killed run's write.
-  read,
+  read,  ///< Changes the file only to undo a killed writer's unfinished commit.
   write,
 };
 

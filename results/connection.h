@@ -8,6 +8,9 @@
 
 namespace gemmtune {
 
+/// Throws InputError for a name under which SQLite would keep no plain file, such as ":memory:".
+void check_database_name(const std::string& path);
+
 /// Opens a gemmtune database in the newest format. A reader leaves an older file as it is, and reads a migrated copy.
 std::unique_ptr<SQLite::Database> connect(const std::string& path, Access access);
 
