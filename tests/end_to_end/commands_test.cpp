@@ -54,6 +54,10 @@ TEST_F(Commands, BadInputIsRefusedBeforeAnyMeasuring) {
       {"run --size 16 --format xml", "--format"},
       {"run --size 16 --frobnicate", "--frobnicate"},
       {"run --size 16 --variant tiled --params TILEK=8", "did you mean 'TILE_K'"},
+      {"run --size 16 --db :memory:", "must be a file"},
+      {"run --size 16 --db file:gemmtune.db?mode=memory", "a URI"},
+      {"probe --db /dev/null", "a device"},
+      {"bench --from :memory:", "must be a file"},
       {"best", "there is no database"},
       {"best --total --per-device", "only one of"},
       {"replay", "recorded space"},
@@ -72,8 +76,18 @@ TEST_F(Commands, DevicesAndVariantsListWhatIsThere) {
 
 TEST_F(Commands, DoctorTriesEachDevice) {
   const Ending ending = gemmtune(folder, "doctor");
-  EXPECT_EQ(ending.status, 0);
   EXPECT_THAT(ending.out, HasSubstr("gave the right result"));
+  // The machine may have a GPU without a driver.
+  EXPECT_EQ(ending.status, ending.out.find("problem  ") == std::string::npos ? 0 : 3);
+}
+
+TEST_F(Commands, DoctorFailsForAGpuDriverThatShowsNoDevice) {
+  folder.write("driver/libnvidia-opencl.so.1", "");
+  folder.write("vendors/pocl.icd", read_file("/etc/OpenCL/vendors/pocl.icd"));
+  const Ending ending =
+      gemmtune(folder, "doctor", {"LD_LIBRARY_PATH=" + folder / "driver", "OCL_ICD_VENDORS=" + folder / "vendors"});
+  EXPECT_THAT(ending.out, AllOf(HasSubstr("gave the right result"), HasSubstr("NVIDIA's OpenCL driver")));
+  EXPECT_EQ(ending.status, 3);
 }
 
 TEST_F(Commands, DoctorFindsAnUnwritableCache) {

@@ -1,7 +1,9 @@
 #include "tuner/cli/command.h"
 
 #include <CLI/CLI.hpp>
+#include <cstdio>
 
+#include "results/connection.h"
 #include "tuner/core/errors.h"
 #include "tuner/core/text.h"
 
@@ -32,6 +34,7 @@ Arguments arguments_of(const Command& command, const CLI::App& parser) {
       arguments.values[option.name] = given;
     } else if (!option.fallback.empty()) {
       arguments.values[option.name] = {option.fallback};
+      arguments.left_out.insert(option.name);
     }
   }
   return arguments;
@@ -64,9 +67,12 @@ ExitStatus run_command_line(const std::string& program, const std::vector<Comman
     if (!app.got_subcommand(command.name)) continue;
     Arguments arguments = arguments_of(command, *app.get_subcommand(command.name));
     arguments.command_line = join(words, " ");
+    for (const char* option : kDatabaseOptions) {
+      if (arguments.has(option)) check_database_name(arguments.text(option));
+    }
     return command.run(arguments);
   }
-  fmt::print(stderr, "{}", app.help());
+  std::fputs(app.help().c_str(), stderr);
   return ExitStatus::bad_input;
 }
 

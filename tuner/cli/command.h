@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,10 +22,14 @@ struct Option {
   std::string fallback;  ///< The value when the option is not given.
 };
 
+/// The options whose values are databases.
+inline constexpr std::array kDatabaseOptions{"--db", "--from", "--baseline"};
+
 /// What the user gave for a command's options.
 struct Arguments {
   std::map<std::string, std::vector<std::string>> values;
   std::string command_line;
+  std::set<std::string> left_out;  ///< The options whose values are their fallbacks.
 
   [[nodiscard]] bool has(const std::string& name) const { return values.contains(name); }
   /// Empty if the option was not given and has no fallback.

@@ -2,7 +2,6 @@
 
 #include <cerrno>
 #include <cstring>
-#include <iostream>
 
 namespace gemmtune {
 
@@ -25,10 +24,12 @@ Option format_option() { return {"--format", "table, csv, json or markdown", Tak
 
 Format format_of(const Arguments& arguments) { return parsed(arguments, "--format", parse_name<Format>); }
 
-void print(const Table& table, Format format) {
-  std::cout << render(table, format) << std::flush;
-  if (!std::cout) throw EnvironmentError("cannot write the table: {}", std::strerror(errno));
+void print_text(const std::string& text) {
+  const bool written = std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+  if (!written && errno != EPIPE) throw EnvironmentError("cannot write to standard output: {}", std::strerror(errno));
 }
+
+void print(const Table& table, Format format) { print_text(render(table, format)); }
 
 std::vector<Option> limit_options() {
   return {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <string>
 #include <vector>
 
@@ -10,10 +11,10 @@
 /// Options and output that several commands share.
 namespace gemmtune {
 
-/// A line for the user, on standard error.
+/// A line for the user, on standard error. If nobody reads it any more, the work goes on.
 template <typename... Args>
 void tell(fmt::format_string<Args...> format, Args&&... args) {
-  fmt::print(stderr, "{}\n", printable(fmt::format(format, std::forward<Args>(args)...)));
+  std::fputs((printable(fmt::format(format, std::forward<Args>(args)...)) + '\n').c_str(), stderr);
 }
 
 std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second);
@@ -33,7 +34,8 @@ std::int64_t whole_number(const Arguments& arguments, const std::string& option,
 Option database_option();
 Option format_option();
 Format format_of(const Arguments& arguments);
-/// Writes the table to standard output.
+/// Writes to standard output. A reader that has left, as `head` does, is no error.
+void print_text(const std::string& text);
 void print(const Table& table, Format format);
 
 std::vector<Option> limit_options();

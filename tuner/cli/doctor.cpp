@@ -24,12 +24,13 @@ Measurement try_device(const Device& device, const Catalog& catalog, Executor& e
 ExitStatus examine(const Arguments& arguments) {
   const std::string& cache_trouble = kernel_cache_trouble();
   const std::vector<Device> devices = find_devices();
-  const auto say = [](const char* verdict, const std::string& text) {
-    fmt::print("{:9}{}\n", verdict, printable(text));
+  bool healthy = true;
+  const auto say = [&](std::string_view verdict, const std::string& text) {
+    print_text(fmt::format("{:9}{}\n", verdict, printable(text)));
+    healthy = healthy && verdict != "problem";
   };
   Catalog catalog;
   const auto executor = start_pool(devices);
-  bool healthy = devices.size() > 1 && cache_trouble.empty();
   for (const Device& device : std::span(devices).first(devices.size() - 1)) {
     const Measurement result = try_device(device, catalog, *executor);
     const bool ok = result.status == Status::ok;
@@ -37,7 +38,6 @@ ExitStatus examine(const Arguments& arguments) {
         fmt::format("device {}, {} (driver {}): {}", device.index, device.name, device.driver,
                     ok ? "a small kernel gave the right result"
                        : fmt::format("{}: {}. Update or reinstall its driver", name_of(result.status), result.reason)));
-    healthy = healthy && ok;
   }
   add_libraries(catalog, devices, arguments);
   for (const CatalogEntry& entry : catalog.entries()) {

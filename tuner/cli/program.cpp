@@ -1,5 +1,8 @@
 #include "tuner/cli/program.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <string_view>
 
@@ -13,6 +16,12 @@ void begin_program(int argc, const char* const* argv) {
   if (argc == 2 && std::string_view(argv[1]) == kWorkerArgument) serve();
   // A limit on file sizes is then an error of the write, like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
+  // So is a pipe whose reader has left. Unlike SIG_IGN, a handler is not passed on to the workers.
+  std::signal(SIGPIPE, [](int) {});
+  // A closed stream's number would go to the next file or socket, and the messages into that.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
 }
 
 int exit_status_of(const std::function<ExitStatus()>& work) {
