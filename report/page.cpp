@@ -3,7 +3,6 @@
 #include "embedded/report_files.h"
 #include "report/code.h"
 #include "report/tables.h"
-#include "tuner/space/files.h"
 
 namespace gemmtune {
 namespace {
@@ -18,23 +17,37 @@ std::string inert(const std::string& json) {
   return text;
 }
 
-}  // namespace
+/// The page and the tables of every release begin like this.
+bool is_report_page(std::string_view text) {
+  constexpr std::size_t kLongestPreamble = 400;
+  return text.starts_with("<!doctype html>") && text.find("<title>gemmtune report</title>") < kLongestPreamble;
+}
 
-void write_report(const ReportContents& contents, const std::filesystem::path& folder) {
-  make_folder(folder);
-  write_file(folder / "best.csv", kByteOrderMark + render(best_table(contents.standings, false), Format::csv));
-  write_file(folder / "results.csv",
-             kByteOrderMark + render(results_table(latest_rows(contents.standings)), Format::csv));
+bool is_report_table(std::string_view text) {
+  return text.starts_with(std::string(kByteOrderMark) + "device,name,m,n,k,batch,precision,layout,trans_a,trans_b,");
+}
+
+std::string page_of(const ReportContents& contents) {
   std::string script;
   for (const char* name :
        {"data.js", "elements.js", "answers.js", "tables.js", "charts.js", "search_charts.js", "page.js"}) {
     script += report_files().at(name);
   }
-  write_file(folder / "index.html",
-             fill_template("page.html", {{"style", std::string(report_files().at("page.css"))},
-                                         {"chart_library", std::string(report_files().at("chart.min.js"))},
-                                         {"script", script},
-                                         {"data", inert(page_data(contents))}}));
+  return fill_template("page.html", {{"style", std::string(report_files().at("page.css"))},
+                                     {"chart_library", std::string(report_files().at("chart.min.js"))},
+                                     {"script", script},
+                                     {"data", inert(page_data(contents))}});
+}
+
+}  // namespace
+
+std::vector<Output> report_outputs(const ReportContents& contents, const std::filesystem::path& folder) {
+  const auto csv = [](const Table& table) { return kByteOrderMark + render(table, Format::csv); };
+  std::vector<Output> outputs;
+  outputs.push_back({folder / "best.csv", is_report_table, csv(best_table(contents.standings, false))});
+  outputs.push_back({folder / "results.csv", is_report_table, csv(results_table(latest_rows(contents.standings)))});
+  outputs.push_back({folder / "index.html", is_report_page, page_of(contents)});
+  return outputs;
 }
 
 }  // namespace gemmtune

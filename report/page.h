@@ -1,11 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
+
 #include "report/page_data.h"
+#include "tuner/space/outputs.h"
 
 namespace gemmtune {
 
-/// Writes index.html, best.csv and results.csv into the folder, which it makes if need be.
-void write_report(const ReportContents& contents, const std::filesystem::path& folder);
+/// index.html, best.csv and results.csv in the folder.
+std::vector<Output> report_outputs(const ReportContents& contents, const std::filesystem::path& folder);
 
 }  // namespace gemmtune

@@ -7,11 +7,11 @@
 #include "report/tables.h"
 #include "results/comparison.h"
 #include "tuner/cli/common.h"
+#include "tuner/cli/inputs.h"
 #include "tuner/cli/libraries.h"
 #include "tuner/cli/machine.h"
 #include "tuner/cli/view.h"
 #include "tuner/core/interrupt.h"
-#include "tuner/space/files.h"
 
 namespace gemmtune {
 namespace {
@@ -77,17 +77,35 @@ std::vector<std::vector<BenchEntrant>> groups_of(const Arguments& arguments, con
   return groups;
 }
 
+/// Google Benchmark names the program near the start of its JSON.
+bool is_bench_json(std::string_view text) {
+  constexpr std::size_t kLongestPreamble = 500;
+  return text.starts_with('{') && text.find(R"("executable": "gemmtune")") < kLongestPreamble;
+}
+
+/// With `--from`, the variants of `--db` count too.
+std::vector<Input> bench_inputs(const Arguments& arguments, const Snapshot& candidates) {
+  const std::string database = arguments.text("--db");
+  std::error_code absent;
+  const Snapshot target = arguments.has("--from") && std::filesystem::exists(database, absent)
+                              ? read_snapshot(database, Extent::leaders)
+                              : Snapshot();
+  return inputs_of(arguments, {&candidates, &target});
+}
+
 ExitStatus bench(const Arguments& arguments) {
   const Format format = format_of(arguments);
   const Snapshot before = view_of(arguments, Extent::all, arguments.has("--from") ? "--from" : "--db");
+  const std::vector<Input> inputs = bench_inputs(arguments, before);
+  Output output{arguments.text("--json")};
+  if (arguments.left_out.contains("--json")) output.is_ours = is_bench_json;
+  check_outputs({output}, inputs);
   catch_interrupts();
   const std::vector<Device> devices = find_devices();
   Catalog catalog = catalog_for(before);
   add_libraries(catalog, devices, arguments);
   const auto groups = groups_of(arguments, before, devices, catalog);
   if (groups.empty()) throw EnvironmentError("nothing can run: the database has no correct candidate for this machine");
-  const std::string json_path = arguments.text("--json");
-  write_file(json_path, "");
 
   const auto store = open_store(arguments, devices, catalog);
   std::vector<Device> used;
@@ -106,8 +124,13 @@ ExitStatus bench(const Arguments& arguments) {
     answered &= std::ranges::any_of(outcomes, [](const Outcome& one) { return one.measurement.status == Status::ok; });
     tell("[{}/{}] {}", ++done, groups.size(), describe(outcomes.front().task.problem));
   });
-  write_file(json_path, json.str());
-  tell("Google Benchmark's JSON is in {}.", json_path);
+  if (interrupted() != 0 && (done == 0 || is_regular_file(output.path))) {
+    tell("Interrupted, so {} stays as it was. The database has the problems that were finished.", output.path.string());
+  } else {
+    output.bytes = json.str();
+    write_outputs({output}, inputs);
+    tell("Google Benchmark's JSON is in {}.", output.path.string());
+  }
 
   Snapshot after = view_of(arguments);
   std::erase_if(after.rows,

@@ -1,14 +1,16 @@
+#include <set>
+
 #include "report/clblast_export.h"
 #include "report/json_export.h"
-#include "report/source_export.h"
+#include "report/source_files.h"
 #include "report/t4_export.h"
 #include "results/summaries.h"
 #include "tuner/cli/common.h"
+#include "tuner/cli/inputs.h"
 #include "tuner/cli/shapes.h"
 #include "tuner/cli/view.h"
 #include "tuner/runtime/chooser.h"
 #include "tuner/space/files.h"
-#include "tuner/space/tokens.h"
 #include "tuner/sweep/cells.h"
 
 namespace gemmtune {
@@ -58,19 +60,17 @@ Exported pick(const Arguments& arguments, const Chooser& chooser) {
 }
 
 void export_source(const Arguments& arguments) {
-  const Chooser chooser(view_of(arguments));
+  Snapshot snapshot = view_of(arguments);
+  const std::vector<Input> inputs = inputs_of(arguments, {&snapshot});
+  std::set<std::string> known_sources;
+  for (const auto& entry : snapshot.variants) known_sources.insert(entry.second->source);
+  const Chooser chooser(std::move(snapshot));
   const auto [candidate, problem, device] = pick(arguments, chooser);
-  std::filesystem::path path = arguments.text("--out");
-  if (path.extension() != ".cl" && path.extension() != ".h") path /= "tuned_gemm.cl";
-  std::string name = path.stem();
-  std::ranges::replace(name, '-', '_');
-  if (!is_identifier(name))
-    throw InputError("--out: '{}' starts the header's C names, so it needs letters, digits and _", name);
-  if (path.has_parent_path()) make_folder(path.parent_path());
-  write_file(path.replace_extension(".cl"), candidate.variant->source);
-  const std::string source = path;
-  write_file(path.replace_extension(".h"), source_header(candidate, problem, device->device, name));
-  tell("Wrote {} and {}: {}.", source, path.string(), describe(candidate));
+  const std::vector<Output> outputs =
+      source_outputs(candidate, problem, device->device, arguments.text("--out"), known_sources);
+  if (outputs[0].path.has_parent_path()) make_folder(outputs[0].path.parent_path());
+  write_outputs(outputs, inputs);
+  tell("Wrote {} and {}: {}.", outputs[0].path.string(), outputs[1].path.string(), describe(candidate));
 }
 
 ExitStatus export_winners(const Arguments& arguments) {
@@ -80,16 +80,14 @@ ExitStatus export_winners(const Arguments& arguments) {
   if (format != "source" && !writers.contains(format))
     throw InputError("--as: {}", suggestion(format, {"source", "json", "t4", "clblast"}));
   if (arguments.text("--out").empty()) throw InputError("name the file to write with --out");
-  if (std::error_code absent; std::filesystem::equivalent(arguments.text("--out"), arguments.text("--db"), absent)) {
-    throw InputError("--out names the database; choose another file");
-  }
   if (format == "source") {
     export_source(arguments);
     return ExitStatus::done;
   }
   Snapshot snapshot = view_of(arguments, format == "t4" ? Extent::samples : Extent::all);
   if (const std::vector<Request> requests = shapes_of(arguments); !requests.empty()) narrow_to(requests, snapshot);
-  write_file(arguments.text("--out"), writers.at(format)(standings_of(snapshot)));
+  write_outputs({{.path = arguments.text("--out"), .bytes = writers.at(format)(standings_of(snapshot))}},
+                inputs_of(arguments, {&snapshot}));
   tell("Wrote {}.", arguments.text("--out"));
   return ExitStatus::done;
 }

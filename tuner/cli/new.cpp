@@ -2,6 +2,7 @@
 #include "embedded/starter_files.h"
 #include "tuner/cli/common.h"
 #include "tuner/space/files.h"
+#include "tuner/space/outputs.h"
 #include "tuner/space/tokens.h"
 
 namespace gemmtune {
@@ -22,11 +23,13 @@ ExitStatus write_starter(const Arguments& arguments) {
       throw InputError("{} exists already; choose another name", path_for(file.first));
   }
   if (stem.has_parent_path()) make_folder(stem.parent_path());
+  std::vector<Output> outputs;
   for (const auto& [file, text] : starter_files()) {
     // With a suffix, no name can clash with one of OpenCL's, such as `min` or `dot`.
     const std::string named = std::regex_replace(std::string(text), std::regex("STARTER_"), function + "_");
-    write_file(path_for(file), std::regex_replace(named, std::regex("STARTER"), name));
+    outputs.push_back({.path = path_for(file), .bytes = std::regex_replace(named, std::regex("STARTER"), name)});
   }
+  write_outputs(outputs, {});
   tell("Wrote {0}.cl, {0}.toml and {0}.csv. Tune them with: gemmtune run {0}.toml {0}.csv", stem.string());
   return ExitStatus::done;
 }

@@ -1,6 +1,7 @@
 #include <set>
 #include "report/fields.h"
 #include "tuner/cli/common.h"
+#include "tuner/cli/inputs.h"
 #include "tuner/cli/machine.h"
 #include "tuner/runtime/binaries.h"
 #include "tuner/space/files.h"
@@ -47,18 +48,38 @@ std::set<Problem> problems_for(const Arguments& arguments, const Chooser& choose
   return problems;
 }
 
-/// Each kernel runs once first. That checks it, and has PoCL generate the code of its launches.
-std::vector<std::pair<Outcome, std::string>> try_choices(const Arguments& arguments, const Chooser& chooser) {
-  const std::vector<Device> machine = find_devices();
-  const auto executor = start_pool(machine);
-  std::vector<std::pair<Outcome, std::string>> tried;
+/// A task that runs the library's choice once, and the key of its binary.
+struct Trial {
+  Task task;
+  std::string key;
+};
+
+std::vector<Trial> trials_of(const Arguments& arguments, const Chooser& chooser, const std::vector<Device>& machine) {
+  std::vector<Trial> trials;
   for (const Device& device : select_devices(machine, arguments.has("--device") ? arguments.text("--device") : "all")) {
     if (device.type == DeviceType::host) continue;
-    std::map<Problem, std::string> keys;
     for (const Problem& problem : problems_for(arguments, chooser, device)) {
       const Choice choice = chooser.choose(problem, device);
-      keys[problem] = binary_key(choice, device);
-      executor->submit({Action::measure, device, problem, choice.candidate, limits_of(arguments), std::nullopt, 1});
+      trials.push_back({{Action::measure, device, problem, choice.candidate, limits_of(arguments), std::nullopt, 1},
+                        binary_key(choice, device)});
+    }
+  }
+  if (trials.empty()) throw InputError("no such problem is tuned on this machine's devices; name some with --sweep");
+  return trials;
+}
+
+/// Each kernel runs once first. That checks it, and has PoCL generate the code of its launches.
+std::vector<std::pair<Outcome, std::string>> try_choices(const std::vector<Trial>& trials,
+                                                         const std::vector<Device>& machine) {
+  const auto executor = start_pool(machine);
+  std::vector<std::pair<Outcome, std::string>> tried;
+  for (auto trial = trials.begin(); trial != trials.end();) {
+    std::map<Problem, std::string> keys;
+    // One device at a time.
+    for (const std::string device = device_id(trial->task.device);
+         trial != trials.end() && device_id(trial->task.device) == device; ++trial) {
+      keys[trial->task.problem] = trial->key;
+      executor->submit(trial->task);
     }
     while (const auto outcome = executor->wait(now() + kForever))
       tried.emplace_back(*outcome, keys.at(outcome->task.problem));
@@ -66,14 +87,28 @@ std::vector<std::pair<Outcome, std::string>> try_choices(const Arguments& argume
   return tried;
 }
 
+void check_binaries(const std::vector<Trial>& trials, const std::filesystem::path& folder,
+                    const std::vector<Input>& inputs) {
+  std::set<std::string> keys;
+  std::vector<Output> outputs;
+  for (const Trial& trial : trials) {
+    if (keys.insert(trial.key).second) outputs.push_back(binary_output(folder, trial.key, ""));
+  }
+  check_outputs(outputs, inputs);
+}
+
 ExitStatus precompile(const Arguments& arguments) {
   const Format format = format_of(arguments);
-  const Chooser chooser(read_snapshot(arguments.text("--db"), Extent::leaders));
+  Snapshot snapshot = read_snapshot(arguments.text("--db"), Extent::leaders);
+  const std::vector<Input> inputs = inputs_of(arguments, {&snapshot});
+  const Chooser chooser(std::move(snapshot));
   const std::filesystem::path folder =
       arguments.has("--out") ? std::filesystem::path(arguments.text("--out")) : binaries_beside(arguments.text("--db"));
-  auto tried = try_choices(arguments, chooser);
-  if (tried.empty()) throw InputError("no such problem is tuned on this machine's devices; name some with --sweep");
+  const std::vector<Device> machine = find_devices();
+  const std::vector<Trial> trials = trials_of(arguments, chooser, machine);
   make_folder(folder);
+  check_binaries(trials, folder, inputs);
+  auto tried = try_choices(trials, machine);
   Table table;
   std::set<std::string> written;
   bool all = true;
@@ -82,7 +117,8 @@ ExitStatus precompile(const Arguments& arguments) {
     if (result.status == Status::ok && !written.contains(key)) {
       const Reply reply = ask_once(own_program(), {Errand::binary, task});
       result = reply.measurement;
-      if (result.status == Status::ok) save_binary(folder, *written.insert(key).first, reply.binary);
+      if (result.status == Status::ok)
+        write_outputs({binary_output(folder, *written.insert(key).first, reply.binary)}, inputs);
     }
     const bool ok = result.status == Status::ok;
     all = all && ok;

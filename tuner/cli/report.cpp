@@ -1,6 +1,8 @@
 #include "report/page.h"
 #include "tuner/cli/common.h"
+#include "tuner/cli/inputs.h"
 #include "tuner/cli/view.h"
+#include "tuner/space/files.h"
 
 namespace gemmtune {
 namespace {
@@ -17,7 +19,8 @@ ExitStatus report(const Arguments& arguments) {
     contents.baseline = std::filesystem::path(arguments.text("--baseline")).filename();
     contents.changes = compare(baseline, snapshot, {});
   }
-  write_report(contents, folder);
+  make_folder(folder);
+  write_outputs(report_outputs(contents, folder), inputs_of(arguments, {&snapshot, &baseline}));
   tell("The report is {}; best.csv and results.csv are beside it.", absolute(folder / "index.html").string());
   return ExitStatus::done;
 }

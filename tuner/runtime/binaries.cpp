@@ -21,8 +21,11 @@ std::optional<std::string> load_binary(const std::filesystem::path& folder, cons
   }
 }
 
-void save_binary(const std::filesystem::path& folder, const std::string& key, const std::string& binary) {
-  write_file(folder / (key + ".bin"), fingerprint(key + binary) + binary);
+Output binary_output(const std::filesystem::path& folder, const std::string& key, const std::string& binary) {
+  const auto starts_with_checksum = [digits = key.size()](std::string_view file) {
+    return file.substr(0, digits).find_first_not_of("0123456789abcdef") == std::string_view::npos;
+  };
+  return {folder / (key + ".bin"), starts_with_checksum, fingerprint(key + binary) + binary};
 }
 
 }  // namespace gemmtune

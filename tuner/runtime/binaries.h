@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include "tuner/runtime/chooser.h"
+#include "tuner/space/outputs.h"
 
 namespace gemmtune {
 
@@ -16,6 +17,7 @@ std::string binary_key(const Choice& choice, const Device& device);
 /// Nothing if the file is absent or damaged.
 std::optional<std::string> load_binary(const std::filesystem::path& folder, const std::string& key);
 
-void save_binary(const std::filesystem::path& folder, const std::string& key, const std::string& binary);
+/// The file that `load_binary` reads. It may replace a damaged one.
+Output binary_output(const std::filesystem::path& folder, const std::string& key, const std::string& binary);
 
 }  // namespace gemmtune
