@@ -5,6 +5,7 @@
 #include "tuner/space/call.h"
 #include "tuner/space/kernel_files.h"
 #include "tuner/space/options.h"
+#include "tuner/space/t1.h"
 
 namespace gemmtune {
 namespace {
@@ -75,6 +76,26 @@ TEST(Manifest, AMistakeIsRefusedWithItsPlace) {
   EXPECT_THAT(why("not trans_a", "WG_X"), HasSubstr("no parameter"));
   EXPECT_THAT(why("source =", "#"), HasSubstr("'source' is missing"));
   EXPECT_THAT(why("\"simple\"", "simple"), HasSubstr("simple.toml:1: not valid TOML"));
+}
+
+TEST(Manifest, DeepNestingIsRefused) {
+  const auto times = [](const std::string& piece) { return join(std::vector<std::string>(100'000, piece), ""); };
+  const auto why = [](const std::string& text) { return refusal_of([&] { parse_manifest(text, "deep.toml"); }); };
+  for (const std::string& line : {times("a.") + "a = 1", "[" + times("a . ") + "a]", "[[" + times("'a'.") + "a]]",
+                                  "x = { y = '''a'''', " + times("\"\\\"\".") + "a = 1 }"}) {
+    EXPECT_THAT(why("# it's deep\n" + line), HasSubstr("deep.toml:2: a key has more than 8 parts"));
+  }
+  EXPECT_THAT(why("x = " + times("[") + times("]")), HasSubstr("nested"));
+  EXPECT_THAT(why("x = " + times("{a=") + "1" + times("}")), HasSubstr("nested"));
+  EXPECT_THAT(why(edited("[16, 8, 32]", "'" + times("[") + "1" + times("]") + "'")), HasSubstr("deep.toml:7"));
+  EXPECT_THAT(why(edited("[16, 8, 32]", "'" + times("list(") + "[1]" + times(")") + "'")), HasSubstr("deep.toml:7"));
+  const std::string dots(50, '.');
+  EXPECT_EQ(parse_manifest(fmt::format("summary = '{0}' # {0}\n{1}", dots, kSimple), "simple.toml").summary, dots);
+
+  for (const std::string& value : {times("[") + times("]"), times("{\"a\":") + "1" + times("}")}) {
+    const std::string text = R"({"ConfigurationSpace": {}, "KernelSpecification": {"Language": )" + value + "}}";
+    EXPECT_THAT(refusal_of([&] { read_t1(text, "deep.json"); }), HasSubstr("deep.json: lists and objects are nested"));
+  }
 }
 
 TEST(Manifest, TheHashCoversIncludesAndOptionsButNotLineEnds) {

@@ -1,44 +1,12 @@
 #include "tuner/space/kernel_files.h"
 
-#include <set>
-#include <sstream>
-
 #include "tuner/space/files.h"
 #include "tuner/space/manifest.h"
 #include "tuner/space/t1.h"
 
 namespace gemmtune {
-namespace {
 
 namespace fs = std::filesystem;
-
-/// The file that a line includes; empty for any other line.
-std::string included_by(std::string_view line) {
-  line = trim(line);
-  if (!line.starts_with('#') || !trim(line.substr(1)).starts_with("include")) return {};
-  const auto pieces = split(line, '"');
-  return pieces.size() >= 3 ? pieces[1] : "";
-}
-
-std::string with_includes(const fs::path& path, const FileReader& read, std::set<fs::path> open) {
-  if (!open.insert(path.lexically_normal()).second) throw InputError("{} includes itself", path.string());
-  std::string text = read(path);
-  if (text.find('\0') != std::string::npos) throw InputError("{} is not UTF-8 text; save it as UTF-8", path.string());
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  std::erase(text, '\r');
-  // The #line marks make a compiler's messages point into the files as they were written.
-  const auto mark = [&](int number) { return fmt::format("#line {} {:?}\n", number, path.filename().string()); };
-  std::string result = mark(1);
-  std::istringstream lines(text);
-  int number = 1;
-  for (std::string line; std::getline(lines, line); ++number) {
-    const std::string file = included_by(line);
-    result += file.empty() ? line + "\n" : with_includes(path.parent_path() / file, read, open) + mark(number + 1);
-  }
-  return result;
-}
-
-}  // namespace
 
 Variant load_kernel(const fs::path& manifest, const FileReader& read) {
   Variant variant;
@@ -47,9 +15,10 @@ Variant load_kernel(const fs::path& manifest, const FileReader& read) {
   std::erase(variant.manifest, '\r');
   variant.name = parsed.name;
   variant.baseline = parsed.baseline;
-  variant.source = with_includes(manifest.parent_path() / parsed.source, read, {});
+  variant.source = with_includes(manifest.parent_path() / parsed.source, read, variant.manifest);
   if (!parsed.reference_source.empty()) {
-    variant.files[parsed.reference_source] = with_includes(manifest.parent_path() / parsed.reference_source, read, {});
+    variant.files[parsed.reference_source] =
+        with_includes(manifest.parent_path() / parsed.reference_source, read, variant.manifest);
   }
   if (parsed.general) {
     variant.family = parsed.general->family;

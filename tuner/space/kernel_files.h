@@ -1,14 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
-#include <string>
 
 #include "tuner/core/variant.h"
+#include "tuner/space/includes.h"
 
 namespace gemmtune {
-
-using FileReader = std::function<std::string(const std::filesystem::path&)>;
 
 /// Reads a manifest or a T1 file, and its source, with each `#include "file"` put in place, so that one hash covers
 /// them all.

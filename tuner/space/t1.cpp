@@ -251,6 +251,12 @@ class Translator {
   std::map<std::string, Lines> tables_;
 };
 
+bool nests_deeper(const nlohmann::json& value, int levels) {
+  if (!value.is_structured()) return false;
+  return levels == 0 || std::any_of(value.begin(), value.end(),
+                                    [&](const nlohmann::json& item) { return nests_deeper(item, levels - 1); });
+}
+
 }  // namespace
 
 T1 read_t1(const std::string& text, const std::filesystem::path& file) {
@@ -260,6 +266,10 @@ T1 read_t1(const std::string& text, const std::filesystem::path& file) {
   } catch (const nlohmann::json::exception& error) {
     throw InputError("{}: not valid JSON in UTF-8: {}", file.string(), error.what());
   }
+  // The parser takes any depth, but writing a value out recurses.
+  constexpr int kMostLevels = 256;
+  if (nests_deeper(document, kMostLevels))
+    throw InputError("{}: lists and objects are nested deeper than the limit of {}", file.string(), kMostLevels);
   const T1Node root(document, file);
   T1 result{Translator(root).manifest(file.stem())};
   for (const T1Node& budget : root.items("Budget")) {

@@ -1,0 +1,135 @@
+#include "tuner/space/includes.h"
+
+#include <map>
+
+#include "tests/support/expect.h"
+#include "tests/support/process.h"
+#include "tuner/core/text.h"
+
+namespace gemmtune {
+namespace {
+
+class Includes : public testing::Test {
+ protected:
+  void save(const std::map<std::string, std::string>& files) {
+    for (const auto& [name, text] : files) folder.write(name, text);
+  }
+
+  /// Headers h0.h to h29.h, each with the includes that `body` gives for its number.
+  void save_chain(bool guarded, const std::function<std::string(int)>& body) {
+    save({{"main.cl", "#include \"h0.h\"\n"}, {"h30.h", ""}, {"h31.h", ""}});
+    for (int i = 0; i < 30; ++i) {
+      const std::string text = fmt::format("{}word{}\n", body(i), i);
+      folder.write(fmt::format("h{}.h", i),
+                   guarded ? fmt::format("#ifndef H{0}\n#define H{0}\n{1}#endif\n", i, text) : text);
+    }
+  }
+
+  static std::string include_of(int i) { return fmt::format("#include \"h{}.h\"\n", i); }
+
+  std::string stored() { return with_includes(folder / "main.cl", read_file); }
+  std::string why_refused() {
+    return refusal_of([&] { stored(); });
+  }
+
+  /// What the C preprocessor makes of the stored text, away from the files.
+  Ending compiled(const std::string& options) {
+    const Folder elsewhere;
+    elsewhere.write("main.cl", stored());
+    return preprocessed(elsewhere, options);
+  }
+
+  void expect_same_meaning(const std::vector<std::string>& each_options = {""}) {
+    for (const std::string& options : each_options) {
+      const Ending original = preprocessed(folder, options);
+      ASSERT_EQ(original.status, 0) << original.err;
+      const Ending flat = compiled(options);
+      EXPECT_EQ(flat.status, 0) << options << flat.err;
+      EXPECT_EQ(flat.out, original.out) << options;
+    }
+  }
+
+  static Ending preprocessed(const Folder& place, const std::string& options) {
+    return shell(place, "cpp -P " + options + " main.cl > words\nxargs < words");
+  }
+
+  Folder folder;
+};
+
+TEST_F(Includes, PlainIncludesKeepTheTextThatStoredHashesCover) {
+  save({{"main.cl",
+         "#include \"sub/a.h\" // one\r\n#if X\r\n # include \"sub/a.h\"\r\n#endif\r\n#include \"b.h\"\r\nend"},
+        {"sub/a.h", "\xef\xbb\xbf#ifndef A\n#define A\n#endif\n"},
+        {"b.h", "#pragma once\n"}});
+  const std::string a = "#line 1 \"a.h\"\n#ifndef A\n#define A\n#endif\n";
+  EXPECT_EQ(stored(), "#line 1 \"main.cl\"\n" + a + "#line 2 \"main.cl\"\n#if X\n" + a +
+                          "#line 4 \"main.cl\"\n#endif\n#line 1 \"b.h\"\n#pragma once\n#line 6 \"main.cl\"\nend\n");
+}
+
+TEST_F(Includes, GuardedHeadersMayIncludeEachOther) {
+  save({{"main.cl", "#if P\n#include \"b.h\"\n#endif\n#include \"a.h\"\n#include \"b.h\"\n__LINE__\n"},
+        {"a.h", "// A\n#ifndef A\n#define A\n#include \"b.h\"\na __LINE__\n#endif\n"},
+        {"b.h", "#if !defined(B)\n#define B\n#include \"a.h\"\nb\n#endif\nafter_b\n"}});
+  expect_same_meaning({"", "-DP=1", "-DA", "-DB"});
+}
+
+TEST_F(Includes, PragmaOnceHoldsUnderEveryConditionAndPath) {
+  save({{"main.cl", "#ifdef P\n#include \"a.h\"\n#endif\nmiddle\n#include \"sub/b.h\"\n#include \"a.h\"\n"},
+        {"a.h", "#pragma once\n#include \"sub/b.h\"\na\n"},
+        {"sub/b.h", "#pragma once\n#include \"../a.h\"\nb\n"}});
+  expect_same_meaning({"", "-DP"});
+}
+
+TEST_F(Includes, OnlyRealDirectivesCount) {
+  save({{"main.cl",
+         "/*\n#include \"absent.h\"\n*/\n// \\\n#include \"absent.h\"\n#if 0\nit's\n#include \"absent.h\"\n#endif\n"
+         "\"/*\"\n/* */ #include \"a.h\" /* goes\non */\n#inc\\\nlude \"a.h\"\n#define NAME \"a.h\"\n#include NAME\n"
+         "#if __has_include(\"a.h\") && !__has_include(\"absent.h\")\nfound\n#endif\n__LINE__\n"},
+        {"a.h", "a /* */\n"}});
+  expect_same_meaning();
+}
+
+TEST_F(Includes, AHeaderMayStandSeveralTimesWithOtherMacros) {
+  save({{"main.cl",
+         "#define T float\n#include \"a.h\"\n#undef T\n#undef A\n#define T int\n#include \"a.h\"\n"
+         "#define N 0\n#include \"count.h\"\n"},
+        {"a.h", "#ifndef A\n#define A\nT x;\n#endif\n"},
+        {"count.h",
+         "pass N\n#if N == 0\n#undef N\n#define N (1)\n#include \"count.h\"\n"
+         "#elif N + 1 <= 2 && defined A\n#undef N\n#define N 2\n#include \"count.h\"\n#endif\n"}});
+  expect_same_meaning({"", "-DA"});
+  EXPECT_THAT(split(stored(), '\n'), Contains("pass N").Times(3));
+}
+
+TEST_F(Includes, AMissingFileIsNamedWithItsPlaceWhenItMatters) {
+  save({{"main.cl", "#include \"a.h\"\n"}, {"a.h", "#ifndef A\n#define A\n#include \"absent.h\"\n#endif\n"}});
+  EXPECT_THAT(why_refused(), AllOf(HasSubstr("a.h:3: cannot read"), HasSubstr("absent.h")));
+
+  save({{"a.h", "a\n#if P > 1\n#include \"absent.h\"\n#endif\n"}});
+  expect_same_meaning({"", "-DP=1"});
+  EXPECT_THAT(compiled("-DP=2").err, HasSubstr("a.h:3: cannot read absent.h"));
+  EXPECT_THAT(stored(), Not(HasSubstr(folder.path())));
+}
+
+TEST_F(Includes, GuardedHeadersStandOnceHoweverOftenTheyAreIncluded) {
+  for (const int step : {1, 2}) {
+    save_chain(true, [&](int i) { return include_of(i + 1) + include_of(i + step); });
+    expect_same_meaning({"", "-DH0"});
+    EXPECT_THAT(split(stored(), '\n'), Contains("word29").Times(1));
+  }
+}
+
+TEST_F(Includes, EndlessOrExplodingIncludesAreRefused) {
+  save({{"main.cl", "#include \"a.h\"\n"}, {"a.h", "\n#include \"b.h\"\n"}, {"b.h", "#include \"a.h\"\n"}});
+  EXPECT_THAT(why_refused(), HasSubstr("b.h:1: a.h includes itself"));
+
+  save({{"a.h", "a\n#if P\n#include \"a.h\"\n#include \"a.h\"\n#endif\n"}});
+  expect_same_meaning();
+  EXPECT_THAT(stored(), HasSubstr("#error \"a.h:3: a.h includes itself"));
+
+  save_chain(false, [](int i) { return include_of(i + 1) + include_of(i + 1) + std::string(1000, ' '); });
+  EXPECT_THAT(why_refused(), HasSubstr("repeat over 8 MiB"));
+}
+
+}  // namespace
+}  // namespace gemmtune
