@@ -116,6 +116,81 @@ TEST(Sweep, RefusesTooManyProblemsWithinASecond) {
   }
 }
 
+TEST(Sweep, IgnoresForeignColumnsWithOneNote) {
+  const std::string text =
+      "Layer,m,n,k,Remarks,Time (ms),id,Date,Revision,GFLOPS,Notes,Notes\n"
+      "up,100,200,4,from the profile,1.5,7,2024-01-02,3,9,,\n,,,,only a remark\n";
+  testing::internal::CaptureStderr();
+  EXPECT_THAT(described(requests_in(text)), ElementsAre("100x200x4 fp32"));
+  requests_in(text);
+  EXPECT_THAT(split(testing::internal::GetCapturedStderr(), '\n'),
+              ElementsAre(HasSubstr("s.csv:1: ignoring the unknown columns 'Layer', 'Remarks', 'Time (ms)'"), ""));
+}
+
+TEST(Sweep, RefusesNearMissesAndSynonymsWithTheNameToUse) {
+  const std::map<std::string, std::string> headings{
+      {"precision", "precison|percision|presicion|dtype|type|Data Type|data_type|a_type|Precision (bits)"},
+      {"batch", "batch_size|batchSize|BATCHCOUNT|batch_count|bacth|Number of batches|num_batches"},
+      {"weight", "count|calls|# calls|weights|wieght|num_calls|frequency"},
+      {"trans_a", "transpose_a|op(A)|opA|A transposed|tran_a"},
+      {"trans_b", "transposeB|op(B)|b_t"},
+      {"m", "rows|M (rows)|dim_m|m_size"},
+      {"n", "cols|sizeN"},
+      {"alpha", "alhpa|α"},
+      {"layout", "order|row_major"},
+      {"variant", "kernel|variants"},
+      {"workgroup", "local_size|work group size"},
+      {"iterations", "iters|iteration"}};
+  for (const auto& [column, list] : headings) {
+    for (const std::string& heading : split(list, '|')) {
+      EXPECT_THAT(why_refused("size," + heading + "\n4,1\n"), HasSubstr("did you mean '" + column + "'")) << heading;
+    }
+  }
+  EXPECT_THAT(why_refused("rows,cols,depth\n1,2,3\n"), HasSubstr("did you mean 'm'"));
+}
+
+TEST(Sweep, AnIgnoredColumnHidesNoMistake) {
+  EXPECT_THAT(why_refused("m,n,k,Remarks\n1,024,4,4\n"), HasSubstr("'1,024' looks like one number"));
+  EXPECT_THAT(why_refused("m,n,k,Remarks\n1,500,4,4,\n"), HasSubstr("'1,500' looks like one number"));
+  EXPECT_THAT(why_refused("Layer,size\nup,8\ndown,4\nTotal,12\n"), HasSubstr("row of sums"));
+}
+
+TEST(Sweep, AKernelsSizeIsAColumnWhateverItResembles) {
+  Family blur;
+  blur.general.family = "blur";
+  blur.general.sizes = {{"rows", 1}, {"height", 1}, {"radius", 1}};
+  const auto rows = parse_sweep("size,rows,height,radius\n8,2,3,4\n", "s.csv", {blur});
+  EXPECT_THAT(described(expand(rows, {blur})), ElementsAre("blur height=3 radius=4 rows=2"));
+  EXPECT_THAT(refusal_of([&] { expand(rows); }), HasSubstr("a GEMM, which has no such size"));
+  EXPECT_THAT(refusal_of([&] { parse_sweep("rows,raduis\n1,2\n", "s.csv", {blur}); }), HasSubstr("mean 'radius'"));
+}
+
+TEST(Sweep, RowsThatAskForTheSameShareOneSelection) {
+  const auto requests =
+      requests_in("name,size,variant,weight\na,8|8x8x8,tiled,2\nb,16,tiled\nc,8,naive,1\na,8,tiled,1\n");
+  ASSERT_THAT(described(requests), ElementsAre("a + c 8x8x8 fp32", "b 16x16x16 fp32"));
+  EXPECT_EQ(requests[0].weight, 4);
+  ASSERT_THAT(requests[0].selections, SizeIs(2));
+  EXPECT_THAT(requests[1].selections, ElementsAre(requests[0].selections[0]));
+  EXPECT_EQ(std::string(requests[0].selections[1]->row.cells.at("variant").place), "s.csv:4: column 3 (variant)");
+}
+
+TEST(Sweep, TakesRowsUpToItsLimitAndRefusesMore) {
+  std::string text = "name,size\n";
+  for (std::size_t i = 0; i < kMostProblems; ++i) text += fmt::format("call{},8\n", i);
+  const auto requests = requests_in(text);
+  ASSERT_THAT(requests, SizeIs(1));
+  EXPECT_EQ(split(requests[0].name, '+').size(), kMostProblems);
+  EXPECT_THAT(requests[0].selections, SizeIs(1));
+  EXPECT_THAT(why_refused(text + "more,8\n"), HasSubstr("s.csv:100002: too many rows"));
+  EXPECT_THAT(why_refused("size" + std::string(20'000, ',')), HasSubstr("too many columns"));
+
+  const Folder folder;
+  folder.write("s.csv", "size\n8\n");
+  std::filesystem::resize_file(folder / "s.csv", 99'000'000);
+  EXPECT_THAT(refusal_of([&] { read_sweeps({folder / "s.csv"}, {}); }), HasSubstr("limit is 64 MiB"));
+}
+
 TEST(Sweep, TheShippedFilesRead) {
   for (const auto& file : std::filesystem::directory_iterator(SOURCE_FOLDER "/sweeps")) {
     if (file.path().extension() != ".csv") continue;

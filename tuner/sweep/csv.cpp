@@ -15,12 +15,15 @@
 namespace gemmtune {
 namespace {
 
+/// As many as a spreadsheet has.
+constexpr std::size_t kMostCells = 16'384;
+
 /// The parser's row reader fixes the number of columns at compile time, so its policies are used directly.
 template <char Separator>
 std::vector<std::string> cells_of(char* line) {
   using Quoting = io::double_quote_escape<Separator, '"'>;
   std::vector<std::string> cells;
-  while (line != nullptr) {
+  while (line != nullptr && cells.size() <= kMostCells) {
     char* begin = nullptr;
     char* end = nullptr;
     io::detail::chop_next_column<Quoting>(line, begin, end);
@@ -46,14 +49,18 @@ bool is_utf8(const char* line) {
 
 }  // namespace
 
-std::vector<CsvRow> read_csv(std::string text, char separator, const std::string& file) {
+void scan_csv(std::string_view text, char separator, const std::string& file, const std::function<bool(CsvRow)>& take) {
   if (text.find('\0') != std::string::npos) {
     throw InputError("{}:1: this is UTF-16 or a binary file; save it as CSV in UTF-8", file);
   }
   // Excel's "CSV (Macintosh)" ends its lines in a bare CR.
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  std::string mended;
+  if (text.find('\n') == std::string::npos) {
+    mended = text;
+    std::ranges::replace(mended, '\r', '\n');
+    text = mended;
+  }
   io::LineReader reader(file, text.data(), text.data() + text.size());
-  std::vector<CsvRow> rows;
   try {
     while (char* line = reader.next_line()) {
       const unsigned number = reader.get_file_line();
@@ -64,7 +71,9 @@ std::vector<CsvRow> read_csv(std::string text, char separator, const std::string
       if (!is_utf8(line))
         throw InputError("{}:{}: this line is not UTF-8; save the file as CSV in UTF-8", file, number);
       CsvRow row{number, cells_of(line, separator)};
-      if (!std::ranges::all_of(row.cells, &std::string::empty)) rows.push_back(std::move(row));
+      if (row.cells.size() > kMostCells)
+        throw InputError("{}:{}: too many columns; the limit is {}", file, number, kMostCells);
+      if (!std::ranges::all_of(row.cells, &std::string::empty) && !take(std::move(row))) return;
     }
   } catch (const io::error::escaped_string_not_closed&) {
     throw InputError("{}:{}: a quote is not closed on its line; a cell cannot hold a line break", file,
@@ -72,6 +81,14 @@ std::vector<CsvRow> read_csv(std::string text, char separator, const std::string
   } catch (const io::error::line_length_limit_exceeded&) {
     throw InputError("{}:{}: the line is too long", file, reader.get_file_line());
   }
+}
+
+std::vector<CsvRow> read_csv(std::string_view text, char separator, const std::string& file) {
+  std::vector<CsvRow> rows;
+  scan_csv(text, separator, file, [&](CsvRow row) {
+    rows.push_back(std::move(row));
+    return true;
+  });
   return rows;
 }
 

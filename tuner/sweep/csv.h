@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace gemmtune {
@@ -12,6 +14,9 @@ struct CsvRow {
 
 /// The rows of the text with their cells trimmed and unquoted. Blank rows and # comments are left out.
 /// The separator is a comma, a semicolon or a tab. Throws InputError, naming `file`, unless the text is UTF-8.
-std::vector<CsvRow> read_csv(std::string text, char separator, const std::string& file);
+std::vector<CsvRow> read_csv(std::string_view text, char separator, const std::string& file);
+
+/// The same one row at a time, until `take` returns false.
+void scan_csv(std::string_view text, char separator, const std::string& file, const std::function<bool(CsvRow)>& take);
 
 }  // namespace gemmtune

@@ -16,7 +16,8 @@ using Cells = std::map<std::string, std::string>;
 /// Goes through a sweep row, so that a log's numbers meet the same checks as a sweep's.
 Problem problem_from(const Cells& cells) {
   SweepRow row{"the call", {{"layout", {"col"}}}};
-  for (const auto& [column, text] : cells) row.cells[column] = {text, column};
+  for (const auto& [column, text] : cells)
+    row.cells[column] = {text, {std::make_shared<const CellSource>(CellSource{column, ""})}};
   const std::vector<Request> requests = expand({row});
   if (requests.size() != 1) throw InputError("a call has one value for each size");
   return requests.front().problem;

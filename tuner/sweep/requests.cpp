@@ -1,8 +1,11 @@
 #include "tuner/sweep/requests.h"
 
 #include <algorithm>
-#include <functional>
+#include <array>
 #include <map>
+#include <set>
+#include <string_view>
+#include <utility>
 
 #include "tuner/sweep/cells.h"
 #include "tuner/sweep/row_problems.h"
@@ -10,10 +13,15 @@
 namespace gemmtune {
 namespace {
 
+constexpr std::array kSelectionColumns{"variant", "device", "iterations", "workgroup", "params"};
+
 std::shared_ptr<const Selection> selection_of(const SweepRow& row) {
   const auto list = [](const Cell& cell) { return parse_list(cell.text); };
   Selection selection;
-  selection.row = row;
+  selection.row.place = row.place;
+  for (const char* column : kSelectionColumns) {
+    if (row.cells.contains(column)) selection.row.cells[column] = row.cells.at(column);
+  }
   selection.variants = read(row, "variant", list);
   selection.devices = read(row, "device", list);
   if (selection.devices.empty()) selection.devices.emplace_back();
@@ -34,33 +42,68 @@ std::shared_ptr<const Selection> selection_of(const SweepRow& row) {
 }
 
 double weight_of(const Cell& cell) {
-  const double weight = parse_real(cell.text, cell.decimal_comma);
+  const double weight = parse_real(cell.text, cell.decimal_comma());
   if (weight <= 0) throw InputError("a weight must be above 0; leave the row out instead");
   return weight;
 }
+
+std::string_view text_in(const SweepRow& row, const char* column) {
+  const auto cell = row.cells.find(column);
+  return cell != row.cells.end() ? cell->second.text : std::string_view();
+}
+
+/// Joins the names of each request's rows, each name once.
+class RequestNames {
+ public:
+  void add(const SweepRow& row, std::size_t request, std::string& joined) {
+    constexpr std::string_view kPlus = " + ";
+    constexpr std::size_t kMostMib = 64;
+    const std::string_view name = text_in(row, "name");
+    if ((bytes_ += name.size()) > kMostMib << 20U)
+      throw InputError("{}: the names of the problems hold over {} MiB; shorten them", row.place, kMostMib);
+    // A name may itself have been joined.
+    bool is_new = false;
+    for (std::size_t begin = 0; begin < name.size();) {
+      const std::size_t end = std::min(name.find(kPlus, begin), name.size());
+      is_new |= seen_.emplace(request, name.substr(begin, end - begin)).second;
+      begin = end + kPlus.size();
+    }
+    if (is_new) joined.append(joined.empty() ? "" : kPlus).append(name);
+  }
+
+ private:
+  std::set<std::pair<std::size_t, std::string_view>> seen_;
+  std::size_t bytes_ = 0;
+};
 
 }  // namespace
 
 std::vector<Request> expand(const std::vector<SweepRow>& rows, const Families& families) {
   std::vector<Request> requests;
-  std::map<Problem, std::size_t> places;
+  requests.reserve(rows.size());
+  const auto by_problem = [&](std::size_t a, std::size_t b) { return requests[a].problem < requests[b].problem; };
+  std::map<std::size_t, const SweepRow*, decltype(by_problem)> last_rows(by_problem);
+  std::map<std::array<std::string_view, kSelectionColumns.size()>, std::shared_ptr<const Selection>> selections;
+  std::set<std::pair<std::size_t, const Selection*>> selected;
+  RequestNames names;
   std::size_t room = kMostProblems;
   for (const SweepRow& row : rows) {
-    const std::vector<Problem> problems = problems_of(row, families, room);
+    std::vector<Problem> problems = problems_of(row, families, room);
     room -= problems.size();
-    const auto selection = selection_of(row);
-    const std::string name = read(row, "name", [](const Cell& cell) { return cell.text; });
+    decltype(selections)::key_type asked;
+    std::ranges::transform(kSelectionColumns, asked.begin(), [&](const char* column) { return text_in(row, column); });
+    std::shared_ptr<const Selection>& selection = selections[asked];
+    if (!selection) selection = selection_of(row);
     const double weight = read(row, "weight", weight_of);
-    for (const Problem& problem : problems) {
-      const auto [place, added] = places.emplace(problem, requests.size());
-      if (added) requests.push_back({problem, name, 0, {}});
-      Request& request = requests[place->second];
-      if (!added && request.selections.back() == selection) continue;
-      if (!name.empty() && (" + " + request.name + " + ").find(" + " + name + " + ") == std::string::npos) {
-        request.name += (request.name.empty() ? "" : " + ") + name;
-      }
+    for (Problem& problem : problems) {
+      requests.push_back({std::move(problem), "", 0, {}});
+      const auto [entry, added] = last_rows.emplace(requests.size() - 1, nullptr);
+      if (!added) requests.pop_back();
+      if (std::exchange(entry->second, &row) == &row) continue;
+      Request& request = requests[entry->first];
+      names.add(row, entry->first, request.name);
       request.weight += weight;
-      request.selections.push_back(selection);
+      if (selected.emplace(entry->first, selection.get()).second) request.selections.push_back(selection);
     }
   }
   for (Request& request : requests) {

@@ -10,21 +10,21 @@
 
 namespace gemmtune {
 
-/// What a row asks to have tried on its problems.
+/// What a row asks to have tried on its problems. Rows that ask for the same share one.
 struct Selection {
   std::vector<std::string> variants;  ///< Empty for all that suit.
   std::vector<Overrides> overrides;   ///< One for each work-group size; at least one.
   std::vector<std::string> devices;   ///< One empty selector for the default.
   int iterations = 0;
-  SweepRow row;
+  SweepRow row;  ///< The cells that say so in the first of those rows, for messages.
 };
 
 /// A problem with all that the rows ask of it.
 struct Request {
   Problem problem;
-  std::string name;   ///< The names of its rows, joined by " + ".
-  double weight = 0;  ///< The sum of its rows' weights; 1 if none gives one.
-  std::vector<std::shared_ptr<const Selection>> selections;
+  std::string name;                                          ///< The names of its rows, joined by " + ".
+  double weight = 0;                                         ///< The sum of its rows' weights; 1 if none gives one.
+  std::vector<std::shared_ptr<const Selection>> selections;  ///< Each one once.
 };
 
 /// Each distinct problem that the rows stand for, in their order. Throws InputError with the place of a mistake.

@@ -79,7 +79,7 @@ std::vector<Choices> gemm_axes(const SweepRow& row) {
   };
   const auto reals = [&](const char* column, double Problem::*member) {
     words(column, member,
-          [&](const std::string& text) { return parse_real(text, row.cells.at(column).decimal_comma); });
+          [&](const std::string& text) { return parse_real(text, row.cells.at(column).decimal_comma()); });
   };
   integers("m", &Problem::m);
   integers("n", &Problem::n);

@@ -5,107 +5,163 @@
 
 #include "tuner/core/errors.h"
 #include "tuner/core/text.h"
+#include "tuner/core/warn.h"
 #include "tuner/space/files.h"
+#include "tuner/sweep/cells.h"
 #include "tuner/sweep/csv.h"
+#include "tuner/sweep/headings.h"
 
 namespace gemmtune {
 namespace {
 
-/// "Trans B", "trans-b" and "transB" are one heading.
-std::string letters_of(const std::string& heading) {
-  std::string letters = lower_case(heading);
-  std::erase_if(letters, [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
-  return letters;
+void refuse_large_sweep(std::uintmax_t bytes, const std::string& file) {
+  constexpr std::uintmax_t kMostMib = 64;
+  if (bytes <= kMostMib << 20U) return;
+  throw InputError("{}: the file is too large; a sweep's limit is {} MiB and {} rows. Give a repeated row a weight",
+                   file, kMostMib, kMostProblems);
 }
 
-/// Empty for an unknown heading.
-std::string column_for(const std::string& heading, const Families& families) {
-  for (const SweepColumn& column : sweep_columns()) {
-    if (letters_of(column.name) == letters_of(heading)) return column.name;
-  }
-  for (const bool exactly : {true, false}) {
-    for (const Family& family : families) {
-      for (const auto& size : family.general.sizes) {
-        if (exactly ? size.first == heading : letters_of(size.first) == letters_of(heading)) return size.first;
-      }
-    }
-  }
-  return {};
-}
-
-struct Sheet {
+struct HeaderRow {
   char separator = ',';
-  std::vector<CsvRow> rows;  ///< The header first.
+  CsvRow row;
 };
 
 /// The header is the row near the top, under any separator, that has the most known headings.
-Sheet find_sheet(const std::string& text, const std::string& file, const Families& families) {
-  const auto known_headings = [&](const CsvRow& row) {
-    return std::ranges::count_if(row.cells,
-                                 [&](const std::string& cell) { return !column_for(cell, families).empty(); });
-  };
-  constexpr std::ptrdiff_t kMostTitleRows = 20;
-  Sheet best;
-  std::ptrdiff_t most = 0;
+HeaderRow find_header(const std::string& text, const std::string& file, const Families& families) {
+  constexpr int kMostTitleRows = 20;
+  HeaderRow best;
+  // A header that has only other words for the columns is still found, so that it can be told which to use.
+  std::pair<int, int> most;
   for (const char separator : {',', ';', '\t'}) {
-    const std::vector<CsvRow> rows = read_csv(text, separator, file);
-    if (rows.empty()) continue;
-    const auto top = rows.begin() + std::min(std::ssize(rows), kMostTitleRows);
-    const auto header = std::ranges::max_element(rows.begin(), top, {}, known_headings);
-    if (known_headings(*header) > most) {
-      most = known_headings(*header);
-      best = {separator, {header, rows.end()}};
-    }
+    int rows = 0;
+    scan_csv(text, separator, file, [&](CsvRow row) {
+      std::pair<int, int> score;
+      for (const std::string& cell : row.cells) {
+        if (cell.empty()) continue;
+        const bool known = !column_for(cell, families).empty();
+        score.first += int{known};
+        score.second += int{most.first == 0 && !known && !column_meant_by(cell, families).empty()};
+      }
+      if (score > most) {
+        most = score;
+        best = {separator, std::move(row)};
+      }
+      return ++rows < kMostTitleRows;
+    });
   }
-  if (most == 0)
+  if (best.row.cells.empty())
     throw InputError(
         "{}:1: no header row names the columns; start with `size` or `m,n,k`, or give your kernel's manifest too",
         file);
   return best;
 }
 
-std::vector<std::string> read_header(const CsvRow& header, const std::string& file, const Families& families) {
-  std::vector<std::string> columns;
-  for (const std::string& heading : header.cells) {
-    const std::string place = fmt::format("{}:{}: column {}", file, header.line, columns.size() + 1);
-    const std::string column = column_for(heading, families);
-    if (column.empty() && !heading.empty()) {
-      std::vector<std::string> known;
-      for (const SweepColumn& each : sweep_columns()) known.emplace_back(each.name);
-      for (const Family& family : families) {
-        for (const auto& size : family.general.sizes) known.push_back(size.first);
-      }
-      throw InputError("{}: unknown column '{}'; {}", place, heading, suggestion(heading, known));
+struct FileColumn {
+  std::string name;  ///< Empty if it has no heading or is ignored.
+  bool ignored = false;
+  std::shared_ptr<const CellSource> source;
+};
+
+std::vector<FileColumn> read_header(const HeaderRow& header, const std::string& file, const Families& families) {
+  std::vector<FileColumn> columns;
+  for (const std::string& heading : header.row.cells) {
+    const std::string place = fmt::format("{}:{}: column {}", file, header.row.line, columns.size() + 1);
+    const std::string name = column_for(heading, families);
+    const bool unknown = name.empty() && !heading.empty();
+    if (const std::string meant = unknown ? column_meant_by(heading, families) : ""; !meant.empty()) {
+      throw InputError(
+          "{}: unknown column '{}'; did you mean '{}'? If it is a size of your kernel, give the manifest too. To have "
+          "it ignored, call it 'remarks'",
+          place, heading, meant);
     }
-    if (!column.empty() && std::ranges::count(columns, column) > 0) {
-      throw InputError("{}: the column '{}' stands twice; remove one", place, column);
+    if (!name.empty() && std::ranges::count(columns, name, &FileColumn::name) > 0) {
+      throw InputError("{}: the column '{}' stands twice; remove one", place, name);
     }
-    columns.push_back(column);
+    CellSource source{file, fmt::format("column {} ({})", columns.size() + 1, unknown ? heading : name),
+                      header.separator != ','};
+    columns.push_back({name, unknown, std::make_shared<const CellSource>(std::move(source))});
   }
   return columns;
 }
 
-/// A spreadsheet's last row of sums would pass for one more, very large, problem.
-void refuse_totals(const std::vector<SweepRow>& rows) {
-  const auto name = rows.back().cells.find("name");
-  if (rows.size() < 2 || name == rows.back().cells.end()) return;
-  const std::string word = lower_case(name->second.text);
-  if (word != "total" && word != "totals" && word != "sum") return;
-  throw InputError("{}: '{}' looks like a row of sums; remove the row, or give the problem another name",
-                   name->second.place, name->second.text);
+bool is_digits(const std::string& text) { return !text.empty() && text.find_first_not_of("0123456789") == text.npos; }
+
+/// An ignored column can take up the cell that "1,024" adds to a row, and the sizes would then be wrong unseen.
+void refuse_split_number(const CsvRow& row, const std::vector<FileColumn>& columns) {
+  std::size_t split_at = 0;
+  for (std::size_t i = 1; i < std::min(row.cells.size(), columns.size()); ++i) {
+    const std::string& cell = row.cells[i];
+    if (split_at == 0 && !columns[i - 1].ignored && is_digits(row.cells[i - 1]) && row.cells[i - 1].size() <= 3 &&
+        is_digits(cell) && cell.size() == 3 &&
+        (row.cells.size() > columns.size() || (cell[0] == '0' && !columns[i].ignored))) {
+      split_at = i;
+    }
+    if (split_at == 0 || !columns[i].ignored || !to_double(cell)) continue;
+    throw InputError("{}: '{},{}' looks like one number; write it without a thousands separator",
+                     CellPlace{columns[split_at - 1].source, row.line}, row.cells[split_at - 1], row.cells[split_at]);
+  }
 }
 
-void apply_options(const std::map<std::string, std::string>& options, SweepRow& row) {
+SweepRow read_row(const CsvRow& source, const std::vector<FileColumn>& columns, const std::string& file) {
+  SweepRow row{fmt::format("{}:{}", file, source.line), {}};
+  for (std::size_t i = 0; i < source.cells.size(); ++i) {
+    const std::string& cell = source.cells[i];
+    if (cell.empty() || (i < columns.size() && columns[i].ignored)) continue;
+    if (i >= columns.size() || columns[i].name.empty()) {
+      throw InputError("{}: column {}: '{}' has no heading; look for a stray separator, as in 1,024", row.place, i + 1,
+                       cell);
+    }
+    row.cells[columns[i].name] = {cell, {columns[i].source, source.line}};
+  }
+  return row;
+}
+
+/// A spreadsheet's last row of sums would pass for one more, very large, problem.
+void refuse_totals(const CsvRow& last, const std::vector<FileColumn>& columns) {
+  for (std::size_t i = 0; i < std::min(last.cells.size(), columns.size()); ++i) {
+    const std::string word = columns[i].ignored || columns[i].name == "name" ? lower_case(last.cells[i]) : "";
+    if (word != "total" && word != "totals" && word != "sum") continue;
+    throw InputError("{}: '{}' looks like a row of sums; remove the row, or give the problem another name",
+                     CellPlace{columns[i].source, last.line}, last.cells[i]);
+  }
+}
+
+void note_ignored(const HeaderRow& header, const CsvRow& last, const std::vector<FileColumn>& columns,
+                  const std::string& file) {
+  std::vector<std::string> headings;
+  bool may_be_size = false;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (!columns[i].ignored) continue;
+    headings.push_back("'" + header.row.cells[i] + "'");
+    may_be_size |= i < last.cells.size() && is_digits(last.cells[i].substr(0, 1));
+  }
+  if (headings.empty()) return;
+  warn_once(
+      fmt::format("{}:{}: ignoring the unknown column{} {}.{}", file, header.row.line, headings.size() > 1 ? "s" : "",
+                  join(headings, ", "),
+                  may_be_size ? " A size of your own kernel counts only beside the manifest that names it." : ""));
+}
+
+void apply_options(const std::map<std::string, std::string>& options, std::vector<SweepRow>& rows) {
   if (options.contains("size")) {
-    for (const char* column : {"m", "n", "k"}) row.cells.erase(column);
+    for (SweepRow& row : rows) {
+      for (const char* column : {"m", "n", "k"}) row.cells.erase(column);
+    }
   }
   for (const auto& [column, text] : options) {
-    row.cells.erase(column);
-    if (!trim(text).empty()) row.cells[column] = {std::string(trim(text)), option_for(column)};
+    const Cell cell{std::string(trim(text)), {std::make_shared<const CellSource>(CellSource{option_for(column), ""})}};
+    for (SweepRow& row : rows) {
+      row.cells.erase(column);
+      if (!cell.text.empty()) row.cells[column] = cell;
+    }
   }
 }
 
 }  // namespace
+
+CellPlace::operator std::string() const {
+  return line == 0 ? source->origin : fmt::format("{}:{}: {}", source->origin, line, source->column);
+}
 
 const std::vector<SweepColumn>& sweep_columns() {
   static const std::vector<SweepColumn> columns{
@@ -142,25 +198,27 @@ std::string option_for(std::string column) {
 }
 
 std::vector<SweepRow> parse_sweep(const std::string& text, const std::string& file, const Families& families) {
-  const Sheet sheet = find_sheet(text, file, families);
-  const std::vector<std::string> columns = read_header(sheet.rows.front(), file, families);
-  if (sheet.rows.size() == 1) throw InputError("{}:{}: no rows follow the header", file, sheet.rows[0].line);
+  refuse_large_sweep(text.size(), file);
+  const HeaderRow header = find_header(text, file, families);
+  const std::vector<FileColumn> columns = read_header(header, file, families);
   std::vector<SweepRow> rows;
-  for (auto source = sheet.rows.begin() + 1; source != sheet.rows.end(); ++source) {
-    SweepRow& row = rows.emplace_back();
-    row.place = fmt::format("{}:{}", file, source->line);
-    for (std::size_t i = 0; i < source->cells.size(); ++i) {
-      const std::string& cell = source->cells[i];
-      if (cell.empty()) continue;
-      if (i >= columns.size() || columns[i].empty()) {
-        throw InputError("{}: column {}: '{}' has no heading; look for a stray separator, as in 1,024", row.place,
-                         i + 1, cell);
-      }
-      row.cells[columns[i]] = {cell, fmt::format("{}: column {} ({})", row.place, i + 1, columns[i]),
-                               sheet.separator != ','};
+  CsvRow last;
+  scan_csv(text, header.separator, file, [&](CsvRow source) {
+    if (source.line <= header.row.line) return true;
+    SweepRow row = read_row(source, columns, file);
+    if (row.cells.empty()) return true;
+    if (header.separator == ',') refuse_split_number(source, columns);
+    if (rows.size() == kMostProblems) {
+      throw InputError("{}: too many rows; a sweep's limit is {}. Give a repeated row a weight", row.place,
+                       kMostProblems);
     }
-  }
-  refuse_totals(rows);
+    rows.push_back(std::move(row));
+    last = std::move(source);
+    return true;
+  });
+  if (rows.empty()) throw InputError("{}:{}: no rows follow the header", file, header.row.line);
+  if (rows.size() > 1) refuse_totals(last, columns);
+  note_ignored(header, last, columns, file);
   return rows;
 }
 
@@ -169,9 +227,12 @@ std::vector<SweepRow> read_sweeps(const std::vector<std::string>& files,
   std::vector<SweepRow> rows;
   if (files.empty()) rows.push_back({"the command line", {}});
   for (const std::string& file : files) {
+    std::error_code unknown_size;
+    const std::uintmax_t bytes = std::filesystem::file_size(file, unknown_size);
+    if (!unknown_size) refuse_large_sweep(bytes, file);
     std::ranges::move(parse_sweep(read_file(file), file, families), std::back_inserter(rows));
   }
-  for (SweepRow& row : rows) apply_options(options, row);
+  apply_options(options, rows);
   return rows;
 }
 

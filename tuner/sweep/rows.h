@@ -1,17 +1,37 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 #include "tuner/sweep/families.h"
 
 namespace gemmtune {
 
+/// What the cells of one column of a file, or of one option, have in common.
+struct CellSource {
+  std::string origin;  ///< The file, or the option.
+  std::string column;  ///< "column 3 (n)"; empty for an option.
+  bool decimal_comma = false;
+};
+
+/// Where a cell stands. It is spelt out only for a message, since a large sweep has millions of cells.
+struct CellPlace {
+  std::shared_ptr<const CellSource> source;
+  unsigned line = 0;
+
+  /// "file:line: column 3 (n)" or "--n".
+  operator std::string() const;
+};
+
 struct Cell {
   std::string text;
-  std::string place;  ///< "file:line: column 3 (n)" or "--n", for messages.
-  bool decimal_comma = false;
+  CellPlace place;
+
+  [[nodiscard]] bool decimal_comma() const { return place.source->decimal_comma; }
 };
 
 /// A row's cells that are not empty, by column.
@@ -27,7 +47,8 @@ struct SweepColumn {
 
 const std::vector<SweepColumn>& sweep_columns();
 
-/// Finds the header and the separator, and refuses unknown columns. The families' sizes are columns too.
+/// Finds the header and the separator. The families' sizes are columns too. An unknown column is refused if it is like
+/// a known one, and else ignored with a note on standard error.
 std::vector<SweepRow> parse_sweep(const std::string& text, const std::string& file, const Families& families = {});
 
 /// The rows of the files with the options in place of their columns; with no file, the options as one row.
@@ -44,3 +65,6 @@ std::string column_of_size(const std::string& size);
 bool can_name_a_size(const std::string& column);
 
 }  // namespace gemmtune
+
+template <>
+struct fmt::formatter<gemmtune::CellPlace> : fmt::formatter<std::string> {};
