@@ -10,7 +10,8 @@ namespace fs = std::filesystem;
 
 Variant load_kernel(const fs::path& manifest, const FileReader& read) {
   Variant variant;
-  variant.manifest = manifest.extension() == ".json" ? read_t1(read(manifest), manifest).manifest : read(manifest);
+  variant.manifest = lower_case(manifest.extension().string()) == ".json" ? read_t1(read(manifest), manifest).manifest
+                                                                          : read(manifest);
   const Manifest parsed = parse_manifest(variant.manifest, manifest.string());
   std::erase(variant.manifest, '\r');
   variant.name = parsed.name;

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 #include "tuner/core/errors.h"
+#include "tuner/core/text.h"
 
 namespace gemmtune {
 
@@ -18,7 +19,7 @@ class T1Node {
 
   [[nodiscard]] T1Node at(const std::string& key) const {
     if (!has(key)) refuse(fmt::format("the key '{}' is missing", key));
-    return {value_->at(key), place_ + (place_.ends_with(".json") ? ": " : ".") + key};
+    return {value_->at(key), place_ + (lower_case(place_).ends_with(".json") ? ": " : ".") + key};
   }
 
   /// A list's items; any other value stands for itself.

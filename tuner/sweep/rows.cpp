@@ -30,8 +30,8 @@ struct HeaderRow {
 HeaderRow find_header(const std::string& text, const std::string& file, const Families& families) {
   constexpr int kMostTitleRows = 20;
   HeaderRow best;
-  // A header that has only other words for the columns is still found, so that it can be told which to use.
-  std::pair<int, int> most;
+  // A header with only other words for columns, two or more, is still found, so that it can be told which to use.
+  std::pair most(0, 1);
   for (const char separator : {',', ';', '\t'}) {
     int rows = 0;
     scan_csv(text, separator, file, [&](CsvRow row) {
