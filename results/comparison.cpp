@@ -1,7 +1,11 @@
 #include "results/comparison.h"
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <functional>
 #include <set>
+
+#include "tuner/core/host_names.h"
 
 namespace gemmtune {
 namespace {
@@ -61,6 +65,26 @@ Change judge(const Row& before, const Row& after, double threshold, double drift
   return {verdict, &before, &after, std::expm1(noise)};
 }
 
+/// What a device is recognised by in another database, where its machine's name may be qualified or another's.
+struct DeviceTraits {
+  const Device* device;
+  std::string id;
+  std::string plain_id;
+  std::string processor;
+};
+
+std::vector<DeviceTraits> traits_of(const std::vector<Device>& devices) {
+  std::map<std::string, std::string> processors;
+  for (const Device& device : devices) {
+    if (device.type == DeviceType::host) processors[device.host] = device.vendor;
+  }
+  std::vector<DeviceTraits> traits;
+  traits.reserve(devices.size());
+  for (const Device& device : devices)
+    traits.push_back({&device, device_id(device), plain_device_id(device), processors[device.host]});
+  return traits;
+}
+
 }  // namespace
 
 std::vector<Device> measured_devices(const Snapshot& snapshot) {
@@ -74,15 +98,28 @@ std::vector<Device> measured_devices(const Snapshot& snapshot) {
 }
 
 std::map<std::string, std::string> match_devices(const std::vector<Device>& before, const std::vector<Device>& after) {
-  std::map<std::string, std::string> matches;
-  std::vector<Device> unclaimed = after;
-  for (const bool by_name : {false, true}) {
-    for (const Device& old : before) {
-      const auto found = std::ranges::find_if(unclaimed, [&](const Device& one) {
-        return by_name ? one.name == old.name : device_id(one) == device_id(old);
-      });
-      if (found != unclaimed.end() && matches.emplace(device_id(old), device_id(*found)).second) unclaimed.erase(found);
+  struct Pairing {
+    std::array<bool, 4> likeness;
+    std::string old_id;
+    std::string new_id;
+  };
+  const std::vector<DeviceTraits> later = traits_of(after);
+  std::vector<Pairing> pairings;
+  for (const DeviceTraits& old : traits_of(before)) {
+    for (const DeviceTraits& one : later) {
+      if (one.device->name != old.device->name) continue;
+      pairings.push_back({{one.plain_id == old.plain_id, one.processor == old.processor,
+                           one.device->compute_units == old.device->compute_units, one.id == old.id},
+                          old.id,
+                          one.id});
     }
+  }
+  std::ranges::stable_sort(pairings, std::greater(), &Pairing::likeness);
+  std::map<std::string, std::string> matches;
+  std::set<std::string> claimed;
+  for (const Pairing& pairing : pairings) {
+    if (!claimed.contains(pairing.new_id) && matches.emplace(pairing.old_id, pairing.new_id).second)
+      claimed.insert(pairing.new_id);
   }
   return matches;
 }

@@ -35,8 +35,8 @@ struct Change {
 
 std::vector<Change> compare(const Snapshot& before, const Snapshot& after, const ComparisonRules& rules);
 
-/// For each old device that is still there, the id of the new one: the same device, or else an unclaimed one of its
-/// name, since a build machine may get a new host name every night.
+/// For each old device that is still there, the id of the new one: the same device, or else the likest unclaimed one
+/// of its name, since a build machine may get a new host name every night.
 std::map<std::string, std::string> match_devices(const std::vector<Device>& before, const std::vector<Device>& after);
 
 /// The devices that have rows.

@@ -14,6 +14,7 @@ struct Merged {
 
 /// Adds all that the sources hold to the target, which is made if there is none, in one transaction.
 /// The result does not depend on their order, or on how often one is merged.
+/// Machines that share a host name get their `joint_names`, in the target too.
 std::vector<Merged> merge(const std::vector<std::string>& sources, const std::string& target);
 
 }  // namespace gemmtune

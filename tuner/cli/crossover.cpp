@@ -91,7 +91,7 @@ ExitStatus crossover(const Arguments& arguments) {
   parsed(arguments, "--budget", parse_duration);
   if (!arguments.has("--stored")) {
     catch_interrupts();
-    const std::vector<Device> machine = find_devices();
+    const std::vector<Device> machine = find_devices(arguments);
     for (const auto step : {tune_squares, probe_devices, time_cold_starts}) {
       if (interrupted() == 0) step(arguments, machine);
     }

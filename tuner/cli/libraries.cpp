@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "results/machines.h"
 #include "results/snapshot.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/machine.h"
@@ -70,7 +71,7 @@ void add_given(Catalog& catalog, const Arguments& arguments) {
 void add_remembered(Catalog& catalog, const std::vector<Device>& devices, const std::string& database) {
   if (!std::filesystem::exists(database)) return;
   std::vector<std::string> ids;
-  std::ranges::transform(devices, std::back_inserter(ids), device_id);
+  std::ranges::transform(as_named_in(database, devices), std::back_inserter(ids), device_id);
   for (const Variant& library : read_libraries(database, ids)) {
     if (catalog.find(library.name) != nullptr) continue;
     const std::string why = try_to_add(catalog, library);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "results/machines.h"
 #include "tuner/cli/common.h"
 #include "tuner/opencl/devices.h"
 #include "tuner/space/kernel_files.h"
@@ -32,6 +33,10 @@ std::vector<Device> find_devices() {
   }
   if (!cache_trouble.empty()) tell("warning: {}.", cache_trouble);
   return reply.devices;
+}
+
+std::vector<Device> find_devices(const Arguments& arguments) {
+  return arguments.has("--db") ? as_named_in(arguments.text("--db"), find_devices()) : find_devices();
 }
 
 Option kernel_option() {

@@ -17,6 +17,9 @@ const std::string& kernel_cache_trouble();
 /// The OpenCL devices, and last the host.
 std::vector<Device> find_devices();
 
+/// The same, under the name that `--db` has for this machine. Whatever reads or writes their rows needs these.
+std::vector<Device> find_devices(const Arguments& arguments);
+
 Option kernel_option();
 
 /// Whether a file among the sweeps is a manifest or a T1 file.

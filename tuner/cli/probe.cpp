@@ -24,7 +24,7 @@ ExitStatus probe(const Arguments& arguments) {
   const Format format = format_of(arguments);
   const std::vector<std::string> selectors = parsed(arguments, "--device", parse_list);
   catch_interrupts();
-  const std::vector<Device> machine = find_devices();
+  const std::vector<Device> machine = find_devices(arguments);
   if (machine.size() == 1) tell("No OpenCL device was found, so only the host is probed. `gemmtune doctor` says why.");
   std::vector<Device> devices;
   for (const std::string& selector : selectors)

@@ -4,6 +4,8 @@
 #include <iterator>
 #include <tuple>
 
+#include "tuner/core/host_names.h"
+
 namespace gemmtune {
 namespace {
 
@@ -37,7 +39,7 @@ bool share_hardware(const Device& first, const Device& second) {
 
 bool matches(const Device& device, const std::string& selector) {
   const std::string wanted = lower_case(selector);
-  if (wanted == "all" || wanted == device_id(device)) return true;
+  if (wanted == "all" || wanted == device_id(device) || wanted == plain_device_id(device)) return true;
   if (const auto index = to_integer(wanted); index && *index < 32) return *index >= 0 && *index == device.index;
   const auto& types = Names<DeviceType>::kNames;
   if (std::find(types.begin(), types.end(), wanted) != types.end()) return wanted == name_of(device.type);
