@@ -7,12 +7,14 @@
 
 __kernel void add_parts(int m, int n, int count, REAL alpha, __global const REAL* restrict parts, REAL beta,
                         __global STORAGE* restrict c, int ldc, long stride_c) {
-  const int size = m * n;
-  const int element = get_global_id(0);
+  const long size = (long)m * n;
+  const long element = get_global_id(0);
   if (element >= size) return;
-  parts += get_global_id(1) * count * (long)size + element;
+  parts += get_global_id(1) * count * size + element;
   REAL sum = 0;
 #pragma unroll 8
-  for (int part = 0; part < count; ++part) sum += parts[part * (long)size];
-  update(c + get_global_id(1) * stride_c + element / n * (long)ldc + element % n, alpha, sum, beta);
+  for (int part = 0; part < count; ++part) sum += parts[part * size];
+  // A GPU divides 32 bits many times faster than 64.
+  const long row = size <= UINT_MAX ? (uint)element / (uint)n : element / n;
+  update(c + get_global_id(1) * stride_c + row * ldc + (element - row * n), alpha, sum, beta);
 }

@@ -77,7 +77,7 @@ INLINE void store_tiles(const Output* out, REAL sums[4][4], int first_row, int f
       const REAL sum = sums[i / 2][2 * half_index + i % 2];
       if (row >= out->m || column >= out->n) continue;
       if (SPLIT) {
-        out->part[row * out->n + column] = sum;
+        out->part[(long)row * out->n + column] = sum;
       } else {
         update(out->c + (long)row * out->ldc + column, out->alpha, sum, out->beta);
       }

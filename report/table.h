@@ -30,8 +30,9 @@ struct Field {
 
 using Fields = std::vector<Field>;
 
-inline Fields operator+(Fields first, const Fields& second) {
-  first.insert(first.end(), second.begin(), second.end());
+inline Fields operator+(Fields first, Fields second) {
+  first.reserve(first.size() + second.size());
+  first.insert(first.end(), std::make_move_iterator(second.begin()), std::make_move_iterator(second.end()));
   return first;
 }
 

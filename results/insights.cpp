@@ -21,13 +21,6 @@ struct Moments {
   [[nodiscard]] double squared_deviations() const { return squares - sum * sum / count; }
 };
 
-/// The words that hold no digit, which leaves out sizes, positions and the names of temporary files.
-std::string without_numbers(const std::string& reason) {
-  std::vector<std::string> words = split(reason, ' ');
-  std::erase_if(words, [](const std::string& word) { return word.find_first_of("0123456789") != std::string::npos; });
-  return join(words, " ");
-}
-
 }  // namespace
 
 std::vector<Milestone> milestones(const std::vector<const Row*>& rows) {

@@ -11,7 +11,11 @@ namespace {
 /// Steps through a query's rows, and reads each row's columns from left to right.
 class Cursor {
  public:
-  Cursor(SQLite::Database& database, const char* sql) : statement_(database, sql) {}
+  /// The argument is the query's ?1, if it has one.
+  Cursor(SQLite::Database& database, const std::string& sql, const std::string& argument = {})
+      : statement_(database, sql) {
+    if (statement_.getBindParameterCount() > 0) statement_.bind(1, argument);
+  }
 
   bool step() {
     column_ = 0;
@@ -80,10 +84,14 @@ void read_devices(SQLite::Database& database, Snapshot& snapshot) {
   label_devices(snapshot.devices);
 }
 
-void read_problems(SQLite::Database& database, Snapshot& snapshot) {
+/// `ids` is a JSON list of the problems to read, or empty for all.
+void read_problems(SQLite::Database& database, const std::string& ids, Snapshot& snapshot) {
+  const std::string chosen = ids.empty() ? "" : " WHERE id IN (SELECT value FROM json_each(?1))";
   for (Cursor row(database,
                   "SELECT id, precision, m, n, k, batch, layout, trans_a, trans_b, lda, ldb, ldc, alpha, beta, cache,"
-                  " family, sizes, flops, bytes, name, weight FROM problem");
+                  " family, sizes, flops, bytes, name, weight FROM problem" +
+                      chosen,
+                  ids);
        row.step();) {
     StoredProblem& stored = snapshot.problems[row.text()];
     stored = {Problem{parse_name<Precision>(row.text()), row.integer(), row.integer(), row.integer(), row.integer(),
@@ -125,7 +133,7 @@ constexpr const char* kOnlyLeaders = R"sql(
     SELECT l.id, l.device_id, l.problem_id, v.name,
            l.driver = d.driver AND l.variant_hash IS c.hash AND
              EXISTS (SELECT 1 FROM standing WHERE lineup = l.id AND time_ms < 9e999) AS answers
-    FROM lineup l JOIN device d ON d.id = l.device_id JOIN variant v ON v.hash = l.variant_hash
+    FROM {} l JOIN device d ON d.id = l.device_id JOIN variant v ON v.hash = l.variant_hash
     LEFT JOIN current_variant c ON c.device_id = l.device_id AND c.name = v.name),
   version AS MATERIALIZED (
     SELECT id, answers OR count(*) OVER variant = 1 AS decides, max(answers) OVER variant AS answered
@@ -139,26 +147,38 @@ constexpr const char* kOnlyLeaders = R"sql(
   SELECT run_id, number FROM version CROSS JOIN standing WHERE NOT decides AND NOT answered AND lineup = id)
 CROSS JOIN measurement USING (run_id, number))sql";
 
+constexpr const char* kOnlyRanked =
+    "(SELECT run_id, number FROM {} l CROSS JOIN standing ON lineup = l.id) CROSS JOIN measurement USING (run_id, "
+    "number)";
+
+/// Naming every device lets the search use the index, which starts with the device.
+constexpr const char* kChosenLineups =
+    "(SELECT * FROM lineup WHERE device_id IN (SELECT id FROM device) AND problem_id IN (SELECT value FROM "
+    "json_each(?1)))";
+
 std::vector<Seconds> parse_samples(const std::string& list) {
   std::vector<Seconds> samples;
   for (const double time : nlohmann::json::parse(list)) samples.emplace_back(time / 1e3);
   return samples;
 }
 
-void read_rows(SQLite::Database& database, Extent extent, Snapshot& snapshot) {
+void read_rows(SQLite::Database& database, Extent extent, const std::string& ids, Snapshot& snapshot) {
   std::map<std::pair<std::string, std::string>, std::string> current;
   for (Cursor row(database, "SELECT device_id, name, hash FROM current_variant"); row.step();) {
     std::string& hash = current[{row.text(), row.text()}];
     hash = row.text();
   }
+  const char* const source = extent == Extent::leaders  ? kOnlyLeaders
+                             : extent == Extent::ranked ? kOnlyRanked
+                                                        : "measurement";
   const std::string sql = fmt::format(
       "SELECT device_id, problem_id, variant_hash, parameters, measured_at, stage, status, driver, reason,"
       " log, max_error, time_ms, low_ms, high_ms, sample_count, kernel_ms, host_ms, build_ms, first_call_ms,"
       " timeout_s, build_timeout_s, worthwhile_s, run.rowid,"
       " 86400 * (julianday(measured_at) - julianday(started_at)), samples_ms"
       " FROM {} CROSS JOIN run ON run.id = run_id",
-      extent == Extent::leaders ? kOnlyLeaders : "measurement");
-  for (Cursor row(database, sql.c_str()); row.step();) {
+      fmt::format(fmt::runtime(source), ids.empty() ? "lineup" : kChosenLineups));
+  for (Cursor row(database, sql, ids); row.step();) {
     Row& added = snapshot.rows.emplace_back(
         Row{.device = &snapshot.devices.at(row.text()),
             .problem = &snapshot.problems.at(row.text()),
@@ -194,8 +214,10 @@ void read_cold_starts(SQLite::Database& database, Snapshot& snapshot) {
                   "SELECT device_id, problem_id, variant_hash, parameters, driver, cold_start_ms FROM measurement"
                   " WHERE cold_start_ms IS NOT NULL ORDER BY measured_at");
        row.step();) {
-    const Key key{&snapshot.devices.at(row.text()), &snapshot.problems.at(row.text()),
-                  snapshot.variants.at(row.text()).get(), row.text(), row.text()};
+    const StoredDevice& device = snapshot.devices.at(row.text());
+    const auto problem = snapshot.problems.find(row.text());
+    if (problem == snapshot.problems.end()) continue;
+    const Key key{&device, &problem->second, snapshot.variants.at(row.text()).get(), row.text(), row.text()};
     times[key] = row.time();
   }
   if (times.empty()) return;
@@ -217,30 +239,72 @@ void read_probes(SQLite::Database& database, Snapshot& snapshot) {
   }
 }
 
-}  // namespace
-
-Snapshot read_snapshot(const std::string& path, Extent extent, Access access) {
+/// Returns what `read` makes of the database at one moment.
+template <typename Read>
+auto reading(const std::string& path, const Read& read) {
   try {
-    const auto database = connect(path, access);
+    const auto database = connect(path, Access::read);
     const SQLite::Transaction one_moment(*database);
-    Snapshot snapshot;
-    read_devices(*database, snapshot);
-    read_problems(*database, snapshot);
-    read_variants(*database, snapshot);
-    read_rows(*database, extent, snapshot);
-    read_cold_starts(*database, snapshot);
-    read_probes(*database, snapshot);
-    return snapshot;
+    return read(*database);
   } catch (const SQLite::Exception& error) {
     rethrow(error, path, Access::read);
   }
 }
 
+Snapshot snapshot_of(SQLite::Database& database, Extent extent, const std::string& ids) {
+  Snapshot snapshot;
+  read_devices(database, snapshot);
+  read_problems(database, ids, snapshot);
+  read_variants(database, snapshot);
+  read_rows(database, extent, ids, snapshot);
+  read_cold_starts(database, snapshot);
+  read_probes(database, snapshot);
+  return snapshot;
+}
+
+}  // namespace
+
+Snapshot read_snapshot(const std::string& path, Extent extent) {
+  return reading(path, [&](SQLite::Database& database) { return snapshot_of(database, extent, ""); });
+}
+
+Snapshot read_snapshot(const std::string& path, Extent extent, const std::vector<std::string>& problem_ids) {
+  return reading(path, [&](SQLite::Database& database) {
+    return snapshot_of(database, extent, nlohmann::json(problem_ids).dump());
+  });
+}
+
+std::unordered_set<std::string> read_answered_problems(const std::string& path, const Device& device) {
+  return reading(path, [&](SQLite::Database& database) {
+    std::unordered_set<std::string> ids;
+    for (Cursor row(database,
+                    "SELECT problem_id FROM lineup l WHERE device_id = ?1 AND driver = (SELECT driver FROM device "
+                    "WHERE id = ?1)"
+                    " AND +variant_hash IN (SELECT hash FROM current_variant WHERE device_id = ?1)"
+                    " AND EXISTS (SELECT 1 FROM standing WHERE lineup = l.id AND time_ms < 9e999)",
+                    device_id(device));
+         row.step();) {
+      ids.insert(row.text());
+    }
+    return ids;
+  });
+}
+
+std::vector<std::string> read_recent_problems(const std::string& path, int count) {
+  return reading(path, [&](SQLite::Database& database) {
+    std::vector<std::string> ids;
+    for (Cursor row(database, "SELECT DISTINCT problem_id FROM lineup NOT INDEXED ORDER BY id DESC LIMIT ?1",
+                    std::to_string(count));
+         row.step();)
+      ids.push_back(row.text());
+    return ids;
+  });
+}
+
 std::vector<Variant> read_libraries(const std::string& path, const std::vector<std::string>& device_ids) {
-  try {
-    const auto database = connect(path, Access::read);
+  return reading(path, [&](SQLite::Database& database) {
     std::vector<Variant> libraries;
-    for (Cursor row(*database,
+    for (Cursor row(database,
                     "SELECT device_id, v.name, kind, path FROM current_variant JOIN variant v USING (hash)"
                     " WHERE kind <> 'kernel' AND given ORDER BY seen_at DESC");
          row.step();) {
@@ -249,9 +313,7 @@ std::vector<Variant> read_libraries(const std::string& path, const std::vector<s
           {.name = row.text(), .kind = parse_name<VariantKind>(row.text()), .path = row.text(), .given = true});
     }
     return libraries;
-  } catch (const SQLite::Exception& error) {
-    rethrow(error, path, Access::read);
-  }
+  });
 }
 
 }  // namespace gemmtune

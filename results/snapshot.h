@@ -4,9 +4,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
-#include "results/access.h"
 #include "tuner/core/probe.h"
 #include "tuner/core/statistics.h"
 #include "tuner/core/task.h"
@@ -71,11 +71,22 @@ struct Snapshot {
 /// How much of the measurements to read.
 enum class Extent {
   leaders,  ///< Enough rows to rank each variant's best two on each problem and device.
+  ranked,   ///< For each candidate, the row that ranks it.
   all,
   samples,  ///< All, with their samples.
 };
 
-Snapshot read_snapshot(const std::string& path, Extent extent = Extent::all, Access access = Access::read);
+Snapshot read_snapshot(const std::string& path, Extent extent = Extent::all);
+
+/// The same for the problems with these ids, in a time that does not grow with the rest of the database. The extent is
+/// `leaders` or `ranked`.
+Snapshot read_snapshot(const std::string& path, Extent extent, const std::vector<std::string>& problem_ids);
+
+/// The ids of the problems that have a correct, fresh result on the device.
+std::unordered_set<std::string> read_answered_problems(const std::string& path, const Device& device);
+
+/// The ids of the problems that were last given a variant that was new to them.
+std::vector<std::string> read_recent_problems(const std::string& path, int count);
 
 /// The name, kind and path of each back end that the user gave to the last runs on these devices.
 std::vector<Variant> read_libraries(const std::string& path, const std::vector<std::string>& device_ids);

@@ -24,6 +24,13 @@ Device under(const std::string& platform, const std::string& bus_address) {
   return device;
 }
 
+std::vector<Assignment> all_of(const Assignments& assignments) {
+  std::vector<Assignment> all;
+  for (const Request& request : assignments.requests())
+    std::ranges::move(assignments.of(request), std::back_inserter(all));
+  return all;
+}
+
 TEST(Hardware, IsSharedByProcessorsAndByOneCardUnderTwoPlatforms) {
   const Survey box = survey_of("a", {processor("0"), processor("1"), card("x"), card("y")});
   EXPECT_TRUE(share_hardware(box.devices[0], box.devices[1]));
@@ -80,7 +87,7 @@ TEST(Fleet, AMachineWithoutADeviceSaysSoAndRunsItsOwnLibraries) {
   EXPECT_THAT(fleet.remarks, ElementsAre(HasSubstr("bare has no usable OpenCL device")));
   const auto requests = expand(parse_sweep("size,variant\n64,naive|openblas\n", "s.csv"));
   std::vector<std::string> work;
-  for (const Assignment& one : assign(requests, fleet, Catalog())) {
+  for (const Assignment& one : all_of(assign(requests, fleet, Catalog()))) {
     for (const Entry& entry : one.entries) work.push_back(one.device.name + " " + entry.variant->name);
   }
   EXPECT_THAT(work, ElementsAre("Fake GPU naive", "host openblas"));

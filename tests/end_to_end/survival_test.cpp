@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <random>
 #include <thread>
 
 #include "tests/support/expect.h"
@@ -148,6 +149,45 @@ TEST_F(Survival, ASecondRunOnADeviceIsWarned) {
   ASSERT_TRUE(eventually([&] { return first.err().find("Tuning") != std::string::npos; }));
   EXPECT_THAT(gemmtune(folder, "run --size 16 --variant openblas --db other.db").err,
               HasSubstr("another gemmtune run is timing"));
+}
+
+TEST_F(Survival, RandomKillsAndPausesLoseNoRowAndChangeNoWinner) {
+  // X = 7 is some twenty times as fast as the others, which spend most of the run inside a launch.
+  save(sample_kernel("graded", "for (volatile int spin = 0; spin < (X == 7 ? 500 : 10000); ++spin) {}", 16), folder);
+  const std::string command =
+      "run --size 16 --device cpu --strategy exhaustive --iterations 20 --timeout 1s --kernel graded.toml --variant "
+      "graded";
+  std::mt19937 random(15);
+  const auto signal_tree = [](const Process& run, int signal) {
+    run.signal(signal);
+    for (const pid_t worker : children_of(run.pid())) kill(worker, signal);
+  };
+  for (int round = 0; round < 5; ++round) {
+    const std::vector<std::string> before = stored();
+    Process run(folder, command);
+    ASSERT_TRUE(eventually([&] { return !is_alive(run.pid()) || stored().size() > before.size(); }));
+    std::this_thread::sleep_for(std::chrono::milliseconds(random() % 100));
+    signal_tree(run, SIGSTOP);
+    std::this_thread::sleep_for(Seconds(1.3));
+    signal_tree(run, SIGCONT);
+    std::this_thread::sleep_for(std::chrono::milliseconds(200 + random() % 300));
+    run.signal(SIGKILL);
+    run.wait();
+    expect_whole();
+    EXPECT_THAT(stored(), IsSupersetOf(before));
+  }
+  EXPECT_THAT(column(table_from(folder, command), "parameters"), ElementsAre("X=7"));
+  EXPECT_THAT(stored(), SizeIs(16));
+  EXPECT_THAT(column(query(path, "SELECT status FROM measurement"), "status"), Each("ok"));
+  // No sample holds a pause.
+  EXPECT_THAT(query(path, "SELECT value FROM measurement, json_each(samples_ms) WHERE value > 1000"), IsEmpty());
+}
+
+TEST_F(Survival, ALargeSweepEndsWithAFewLines) {
+  const Ending ending = gemmtune(folder, "run --m 1..100+1 --n 1..30+1 --k 8 --variant openblas --budget 3s");
+  EXPECT_EQ(ending.status, 1);
+  EXPECT_THAT(ending.err, testing::ContainsRegex("not reached within the budget: .* and [0-9]+ more problems"));
+  EXPECT_LT(std::ranges::count(ending.err + ending.out, '\n'), 25);
 }
 
 }  // namespace

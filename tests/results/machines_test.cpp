@@ -181,6 +181,8 @@ TEST(AnotherMachinesDatabase, KeepsItsHostAndLendsNoLibrary) {
 
   EXPECT_THAT(gemmtune(folder, run + "tiny").err, HasSubstr("unknown variant 'tiny'"));
   table_from(folder, "probe --device host");
+  table_from(folder, run + "openblas");
+  table_from(folder, "bench --repetitions 3");
   const Records hosts = query(path, "SELECT * FROM device WHERE type = 'host'");
   EXPECT_THAT(hosts, AllOf(SizeIs(2), Contains(theirs.at(0))));
 }

@@ -23,7 +23,7 @@ class Tuning : public testing::Test {
  protected:
   Tuning() { catalog.add(sample_kernel("mine", "", 500)); }
 
-  [[nodiscard]] std::vector<Assignment> assignments(const std::string& sweep) const {
+  [[nodiscard]] Assignments assignments(const std::string& sweep) const {
     return assign(expand(parse_sweep(sweep, "s.csv")), {device, Device()}, catalog);
   }
 
@@ -42,7 +42,8 @@ class Tuning : public testing::Test {
 
   /// Of 200 finals between X=0 and X=1 under 3% noise: how many X=1 wins clearly, and how many tie.
   std::pair<int, int> noisy_finals(double gain) {
-    const auto assigned = assignments("size,variant\n64,mine\n");
+    const Assignments all = assignments("size,variant\n64,mine\n");
+    const auto assigned = all.of(all.requests().at(0));
     const Contest contest(assigned.at(0), settings);
     const auto finalist = [&](int x) { return Finalist{&contest, {{catalog.find("mine")->variant, {{"X", x}}}, {}}}; };
     Random random(1);
@@ -215,6 +216,60 @@ TEST_F(Tuning, AProblemTooLargeForTheDeviceNeverReachesAWorker) {
   EXPECT_EQ(run("size,variant\n100000,mine\n").unsolved.size(), 1);
   EXPECT_TRUE(executor.measured.empty());
   EXPECT_THAT(column(query(path, "SELECT reason FROM results"), "reason"), ElementsAre(HasSubstr("too large")));
+}
+
+TEST_F(Tuning, TheCostliestProblemsAreAnsweredFirstButNotOneThatWouldUseUpTheBudget) {
+  settings = {.budget = Seconds(5), .evals = 1};
+  run("size,variant,weight\n64,mine,1\n128,mine,1\n32,mine,1000\n20000,mine,1\n");
+  std::vector<std::int64_t> sizes;
+  for (const Task& task : executor.measured) sizes.push_back(task.problem.m);
+  EXPECT_THAT(sizes, ElementsAre(32, 128, 64, 20000));
+}
+
+TEST_F(Tuning, ALargeSweepIsAnsweredWholeBeforeAnySearchAndResumesWhole) {
+  const std::string sweep = "m,n,k,variant\n1..40+1,1..30+1,8,mine\n";
+  settings = {.strategy = StrategyKind::exhaustive, .evals = 2};
+  const RunSummary first = run(sweep);
+  EXPECT_EQ(first.measured, 2400);
+  EXPECT_EQ(first.reused, 0);
+  std::set<Problem> answered;
+  for (const Task& task : std::span(executor.measured).first(1200)) answered.insert(task.problem);
+  EXPECT_THAT(answered, SizeIs(1200));
+
+  const RunSummary second = run(sweep);
+  EXPECT_EQ(second.measured, 0);
+  EXPECT_EQ(second.reused, 2400);
+  EXPECT_THAT(second.unreached, IsEmpty());
+}
+
+TEST_F(Tuning, AProblemIsNotSetUpBeforeItsTurn) {
+  settings = {.budget = Seconds(3)};
+  executor.delay = Seconds(0.02);
+  const RunSummary summary = run("m,n,k,variant\n1..200+1,1..100+1,8,mine\n");
+  EXPECT_EQ(summary.unreached.size() + winners().size(), 20'000);
+  EXPECT_LE(query(path, "SELECT id FROM problem").size(), 500);
+}
+
+TEST_F(Tuning, AVariantThatAlwaysFailsAlikeIsStoppedEarly) {
+  settings = {.strategy = StrategyKind::exhaustive};
+  executor.status = [](const Task& /*task*/) { return Status::build_failed; };
+  EXPECT_THAT(run().measured, AllOf(testing::Ge(32), testing::Le(34)));
+}
+
+TEST_F(Tuning, AVariantWhoseFirstHundredsFailIsStillSearchedWhole) {
+  settings = {.strategy = StrategyKind::exhaustive};
+  executor.status = [](const Task& task) { return x_of(task) < 300 ? Status::build_failed : Status::ok; };
+  EXPECT_EQ(run().measured, 500);
+}
+
+TEST_F(Tuning, ACandidateThatPassedInAnEarlierRunIsMarkedSo) {
+  const std::string sweep = "size,variant,params\n64,mine,X=0\n";
+  run(sweep);
+  EXPECT_FALSE(executor.measured.at(0).has_passed);
+  EXPECT_TRUE(executor.sampled.at(0).has_passed);
+  settings.fresh = true;
+  run(sweep);
+  EXPECT_TRUE(executor.measured.at(0).has_passed);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
+#include <csignal>
 
 #include "tests/support/expect.h"
 #include "tests/support/real_machine.h"
@@ -139,6 +140,36 @@ TEST(KernelCache, DropsTheLeastRecentlyUsedPastItsBound) {
   trim_kernel_cache(folder.path(), 2500);
   EXPECT_TRUE(folder.has("pocl/AA/new/code") && folder.has("pocl/BB/recent/code"));
   EXPECT_FALSE(folder.has("pocl/AA/old") || folder.has("pocl/leftover"));
+}
+
+TEST_F(Workers, NeverJudgeAKernelByASmallerProblem) {
+  // Each is right at its own size only, and the manifest does not say so.
+  for (const char* elsewhere : {"c[(long)n << 50] = 0;", "c[0] = 7;", kEndlessLoop}) {
+    const Candidate fixed = candidate_from(sample_kernel("fixed", fmt::format("if (n != 512) {}", elsewhere)));
+    const Limits limits{.launch = Seconds(4), .worthwhile = Seconds(0.1)};
+    EXPECT_EQ(machine.measure(fixed, shape(512, 512, 512), limits).reason, "") << elsewhere;
+  }
+}
+
+TEST_F(Workers, GiveACandidateThatHasPassedASecondChance) {
+  const auto status_after_a_kill = [&](bool has_passed) {
+    Pool pool(program(), 2);
+    Task task{Action::measure, machine.pocl, shape(16, 16, 16), candidate_from(sample_kernel("sound"))};
+    task.cold_start = true;
+    task.has_passed = has_passed;
+    pool.submit(task);
+    EXPECT_FALSE(pool.wait(now()));
+    for (const pid_t worker : children_of(getpid())) kill(worker, SIGKILL);
+    return name_of(pool.wait(now() + kForever).value_or(Outcome{{}, failed(Status::skipped, "")}).measurement.status);
+  };
+  EXPECT_EQ(status_after_a_kill(false), "crashed");
+  EXPECT_EQ(status_after_a_kill(true), "ok");
+}
+
+TEST_F(Workers, NameAnOptionThatTheCompilerRefuses) {
+  Variant variant = sample_kernel("optioned");
+  variant.manifest = "options = '-std=c++11'\n" + variant.manifest;
+  EXPECT_THAT(machine.measure(candidate_from(variant), shape(16, 16, 16)).reason, HasSubstr("-std=c++11"));
 }
 
 }  // namespace

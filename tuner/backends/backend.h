@@ -53,6 +53,9 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual Target& target() = 0;
+  /// Whether the candidate claims to solve the problem.
+  virtual bool supports(const Candidate& /*candidate*/, const Problem& /*problem*/) { return true; }
+
   /// What `prepare` would give the compiler.
   virtual std::string options(const Candidate& /*candidate*/, const Problem& /*problem*/) { return {}; }
   virtual std::unique_ptr<Solver> prepare(const Candidate& candidate, const Operands& operands) = 0;

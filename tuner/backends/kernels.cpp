@@ -8,6 +8,7 @@
 #include "tuner/opencl/bound_launch.h"
 #include "tuner/opencl/programs.h"
 #include "tuner/opencl/signature.h"
+#include "tuner/space/options.h"
 
 namespace gemmtune {
 namespace {
@@ -89,6 +90,11 @@ class KernelBackend : public Backend {
   explicit KernelBackend(const Device& device) : target_(device) {}
 
   Target& target() override { return target_; }
+
+  bool supports(const Candidate& candidate, const Problem& problem) override {
+    return naming_mistakes(
+        [&] { return allows(manifest(*candidate.variant), problem, target_.queue().info, candidate.configuration); });
+  }
 
   std::string options(const Candidate& candidate, const Problem& problem) override {
     return plan(candidate, problem).options;

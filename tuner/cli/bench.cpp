@@ -101,7 +101,7 @@ ExitStatus bench(const Arguments& arguments) {
   if (arguments.left_out.contains("--json")) output.is_ours = is_bench_json;
   check_outputs({output}, inputs);
   catch_interrupts();
-  const std::vector<Device> devices = find_devices();
+  const std::vector<Device> devices = find_devices(arguments);
   Catalog catalog = catalog_for(before);
   add_libraries(catalog, devices, arguments);
   const auto groups = groups_of(arguments, before, devices, catalog);

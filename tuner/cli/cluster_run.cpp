@@ -96,9 +96,9 @@ ExitStatus coordinate(Link& link, Agent& own_agent, const Arguments& arguments) 
   tell_of_teams(fleet, work);
   const DeviceLocks locks = lock_devices(local_devices(fleet));
   Coordinator coordinator(link, fleet, batch, idle);
-  const ExitStatus status = tune_work(arguments, settings, work, coordinator, start);
-  print_best(arguments, work, format);
-  return status;
+  const RunSummary summary = tune_work(arguments, settings, work, coordinator, start);
+  print_best(arguments, work, summary.answered, format);
+  return status_of(summary);
 }
 
 }  // namespace

@@ -43,7 +43,9 @@ Option kernel_option() {
   return {"--kernel", "Add a variant from its manifest; may be repeated", Takes::many, "MANIFEST"};
 }
 
-bool is_kernel_file(const std::string& path) { return path.ends_with(".toml") || path.ends_with(".json"); }
+bool is_kernel_file(const std::string& path) {
+  return lower_case(path).ends_with(".toml") || lower_case(path).ends_with(".json");
+}
 
 std::vector<std::string> kernel_files_of(const Arguments& arguments) {
   std::vector<std::string> files = arguments.list("--kernel");

@@ -37,10 +37,15 @@ void ProgressDisplay::clear() {
   if (std::exchange(drawn_, false)) std::fputs("\r\x1b[K", stderr);
 }
 
-void ProgressDisplay::report_failure(const Outcome& outcome) {
+void ProgressDisplay::report_failure(const Outcome& outcome, bool gave_up) {
   // A broken kernel fails alike in every configuration.
   constexpr int kShownOfEachKind = 2;
   const auto& [task, measurement] = outcome;
+  if (gave_up && given_up_.insert(task.candidate.variant->name).second) {
+    clear();
+    return tell("{} is stopped on {}, since all its candidates fail in the same way: {}", task.candidate.variant->name,
+                describe(task.problem), measurement.reason);
+  }
   if (++failures_[{task.candidate.variant->name, measurement.status}] > kShownOfEachKind) return;
   clear();
   tell("{}: {} on {}: {}", name_of(measurement.status), describe(task.candidate), describe(task.problem),
@@ -49,13 +54,14 @@ void ProgressDisplay::report_failure(const Outcome& outcome) {
 
 void ProgressDisplay::show(const Progress& progress) {
   if (progress.outcome != nullptr && progress.outcome->measurement.status != Status::ok)
-    report_failure(*progress.outcome);
+    report_failure(*progress.outcome, progress.gave_up);
   // Drawing takes a core from whatever is being timed, so a terminal is redrawn only between results or once a second.
   const Seconds pause(!terminal_ ? 3 : progress.outcome != nullptr ? 0.1 : 1);
   if (since(last_) < pause || (!terminal_ && progress.measured == 0)) return;
   last_ = now();
   if (!terminal_) return tell("{}", status_line(progress));
-  fmt::print(stderr, "\r{}\x1b[K", printable(status_line(progress)).substr(0, terminal_width() - 1));
+  std::fputs(fmt::format("\r{}\x1b[K", printable(status_line(progress)).substr(0, terminal_width() - 1)).c_str(),
+             stderr);
   drawn_ = true;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "tuner/tuning/tuner.h"
@@ -18,12 +19,13 @@ class ProgressDisplay {
 
  private:
   void clear();
-  void report_failure(const Outcome& outcome);
+  void report_failure(const Outcome& outcome, bool gave_up);
 
   bool terminal_;
   bool drawn_ = false;
   Instant last_;
   std::map<std::pair<std::string, Status>, int> failures_;
+  std::set<std::string> given_up_;
 };
 
 }  // namespace gemmtune

@@ -14,9 +14,9 @@ ExitStatus run(const Arguments& arguments) {
   catch_interrupts();
   const Work work = work_of(arguments);
   const DeviceLocks locks = lock_devices(devices_in_use(work));
-  const ExitStatus status = tune_work(arguments, settings, work, *start_pool(work.devices), start);
-  print_best(arguments, work, format);
-  return status;
+  const RunSummary summary = tune_work(arguments, settings, work, *start_pool(work.devices), start);
+  print_best(arguments, work, summary.answered, format);
+  return status_of(summary);
 }
 
 }  // namespace

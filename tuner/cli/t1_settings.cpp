@@ -21,13 +21,16 @@ StrategyKind strategy_for(const std::string& search, const std::string& file) {
 
 void apply_t1_settings(const Arguments& arguments, const Work& work, Settings& settings) {
   for (const std::string& file : kernel_files_of(arguments)) {
-    if (!file.ends_with(".json")) continue;
+    if (!lower_case(file).ends_with(".json")) continue;
     const T1 t1 = read_t1(read_file(file), file);
     if (!arguments.has("--budget") && !arguments.has("--evals")) {
       if (t1.duration) settings.budget = *t1.duration + settings.budget.value_or(Seconds(0));
       if (t1.count || t1.fraction) {
         const double of_space =
-            t1.fraction ? *t1.fraction * work.assignments[0].entries[0].options.space.count().configurations : 1e18;
+            t1.fraction
+                ? *t1.fraction *
+                      work.assignments.of(work.requests[0]).at(0).entries[0].options.space.count().configurations
+                : 1e18;
         settings.evals =
             static_cast<std::size_t>(std::max(1.0, std::ceil(std::min(t1.count.value_or(1e18), of_space))));
       }

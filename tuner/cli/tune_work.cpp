@@ -12,6 +12,7 @@ namespace gemmtune {
 namespace {
 
 constexpr Seconds kDefaultBudgetPerProblem{30};
+constexpr Seconds kTimeToPrintARow{60e-6};
 
 void announce(const Work& work, const std::vector<Device>& devices, const Settings& settings) {
   std::vector<std::string> names;
@@ -21,16 +22,15 @@ void announce(const Work& work, const std::vector<Device>& devices, const Settin
 }
 
 void warn_of_handicaps(const Work& work) {
-  std::set<const Variant*> seen;
-  for (const Assignment& assignment : work.assignments) {
-    for (const Entry& entry : assignment.entries) {
-      if (!seen.insert(entry.variant.get()).second) continue;
-      if (const std::string handicap = handicap_of(*entry.variant); !handicap.empty()) tell("warning: {}.", handicap);
-    }
+  for (const Variant* variant : work.assignments.variants()) {
+    if (const std::string handicap = handicap_of(*variant); !handicap.empty()) tell("warning: {}.", handicap);
   }
 }
 
 void list_problems(const char* why, const std::vector<Problem>& problems) {
+  constexpr std::size_t kMostListed = 5;
+  if (problems.size() > kMostListed)
+    return tell("{}: {} and {} more problems", why, describe(problems.front()), problems.size() - 1);
   for (const Problem& problem : problems) tell("{}: {}", why, describe(problem));
 }
 
@@ -45,15 +45,6 @@ void summarise(const RunSummary& summary, Seconds elapsed) {
   list_problems("no correct candidate", summary.unsolved);
   if (summary.failed > 0 || !summary.unsolved.empty())
     tell("`gemmtune results` gives each candidate's status and reason.");
-}
-
-/// Adds the problems that no variant was assigned to.
-void add_unassigned(const Work& work, std::vector<Problem>& unsolved) {
-  std::set<Problem> assigned;
-  for (const Assignment& assignment : work.assignments) assigned.insert(assignment.request.problem);
-  for (const Request& request : work.requests) {
-    if (!assigned.contains(request.problem)) unsolved.push_back(request.problem);
-  }
 }
 
 }  // namespace
@@ -78,25 +69,24 @@ Settings settings_of(const Arguments& arguments) {
   if (arguments.has("--evals")) settings.evals = whole_number(arguments, "--evals", 1);
   settings.limits = limits_of(arguments);
   settings.warm_start = !arguments.has("--no-warm-start");
+  if (format_of(arguments) != Format::table) settings.output_per_answer = kTimeToPrintARow;
   settings.fresh = arguments.has("--fresh");
   settings.cold_starts = arguments.has("--backend");
   return settings;
 }
 
-std::vector<Device> devices_in_use(const Work& work) {
-  std::set<std::string> assigned;
-  for (const Assignment& assignment : work.assignments) assigned.insert(device_id(assignment.device));
-  std::vector<Device> devices = work.devices;
-  std::erase_if(devices, [&](const Device& device) { return !assigned.contains(device_id(device)); });
-  return devices;
+std::vector<Device> devices_in_use(const Work& work) { return work.assignments.devices(); }
+
+ExitStatus status_of(const RunSummary& summary) {
+  return summary.unreached.empty() && summary.unsolved.empty() ? ExitStatus::done : ExitStatus::no_answer;
 }
 
-ExitStatus tune_work(const Arguments& arguments, Settings settings, const Work& work, Executor& executor,
+RunSummary tune_work(const Arguments& arguments, Settings settings, const Work& work, Executor& executor,
                      Instant start) {
   const auto store = open_store(arguments, work.devices, work.catalog);
   for (const auto& [device, library] : work.own_libraries) store->remember(library, device);
   // An empty shard still leaves a database to merge.
-  if (work.requests.empty()) return ExitStatus::done;
+  if (work.requests.empty()) return {};
   apply_t1_settings(arguments, work, settings);
   if (!settings.budget && !settings.evals && settings.strategy != StrategyKind::exhaustive) {
     settings.budget = kDefaultBudgetPerProblem * work.requests.size();
@@ -108,9 +98,9 @@ ExitStatus tune_work(const Arguments& arguments, Settings settings, const Work& 
     return tune(work.assignments, settings, start, executor, *store,
                 [&](const Progress& progress) { display.show(progress); });
   }();
-  add_unassigned(work, summary.unsolved);
+
   summarise(summary, since(start));
-  return summary.unreached.empty() && summary.unsolved.empty() ? ExitStatus::done : ExitStatus::no_answer;
+  return summary;
 }
 
 }  // namespace gemmtune

@@ -2,7 +2,7 @@
 
 #include "tuner/cli/work.h"
 #include "tuner/core/task.h"
-#include "tuner/tuning/settings.h"
+#include "tuner/tuning/tuner.h"
 
 namespace gemmtune {
 
@@ -14,8 +14,10 @@ Settings settings_of(const Arguments& arguments);
 /// The devices that have something to do.
 std::vector<Device> devices_in_use(const Work& work);
 
+ExitStatus status_of(const RunSummary& summary);
+
 /// Tunes the work into `--db`, with progress and a summary on standard error. The budget counts from `start`.
-ExitStatus tune_work(const Arguments& arguments, Settings settings, const Work& work, Executor& executor,
+RunSummary tune_work(const Arguments& arguments, Settings settings, const Work& work, Executor& executor,
                      Instant start);
 
 }  // namespace gemmtune

@@ -19,7 +19,7 @@ std::vector<Request> requests_of(const std::vector<std::string>& files, const Sn
   for (const auto& entry : newest) add_to_family(*entry.second, families);
   std::vector<Request> requests = expand(read_sweeps(files, {}, families), families);
   try {
-    if (!families.empty()) std::ranges::move(expand(read_sweeps(files, {})), std::back_inserter(requests));
+    if (!families.empty()) std::ranges::move(expand(read_sweeps(files, {}, families)), std::back_inserter(requests));
   } catch (const InputError&) {
     // They are no sweeps of GEMM.
   }

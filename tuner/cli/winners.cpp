@@ -6,6 +6,7 @@
 #include "tuner/cli/common.h"
 #include "tuner/cli/tune_work.h"
 #include "tuner/cli/view.h"
+#include "tuner/core/interrupt.h"
 
 namespace gemmtune {
 namespace {
@@ -32,16 +33,41 @@ void tell_of_libraries(const std::vector<Standing>& standings) {
 
 }  // namespace
 
-void print_best(const Arguments& arguments, const Work& work, Format format) {
-  Snapshot snapshot = read_snapshot(arguments.text("--db"), Extent::leaders);
-  mark_changed_kernels(snapshot);
-  narrow_to(work.requests, snapshot);
-  std::set<std::string> ids;
-  for (const Device& device : devices_in_use(work)) ids.insert(device_id(device));
-  std::erase_if(snapshot.rows, [&](const Row& row) { return row.stale || !ids.contains(row.device->id); });
-  const std::vector<Standing> standings = standings_of(snapshot);
-  if (arguments.has("--backend")) tell_of_libraries(standings);
-  const Table table = best_table(standings, false);
+void print_best(const Arguments& arguments, const Work& work, std::vector<const Request*> answered, Format format) {
+  // A person is shown a page of winners. Programs get them all, unless that would keep a signal waiting.
+  constexpr std::size_t kMostForPeople = 200;
+  constexpr std::size_t kShownOfMany = 10;
+  constexpr std::size_t kProblemsAtOnce = 5000;
+  const std::size_t all = answered.size();
+  if (format == Format::table && work.requests.size() > kMostForPeople) answered.resize(std::min(all, kShownOfMany));
+  if (interrupted() != 0) answered.resize(std::min(answered.size(), kProblemsAtOnce));
+  if (answered.size() < all)
+    tell("These are the {} costliest of {} problems with a winner; `gemmtune best` lists all.", answered.size(), all);
+
+  std::set<std::string> device_ids;
+  for (const Device& device : devices_in_use(work)) device_ids.insert(device_id(device));
+  std::ranges::sort(answered, {}, [](const Request* one) -> const Problem& { return one->problem; });
+  std::map<std::tuple<bool, std::string, std::string>, std::vector<Fields>> by_device;
+  for (std::size_t first = 0; first < answered.size() && (first == 0 || interrupted() == 0); first += kProblemsAtOnce) {
+    std::vector<Request> requests;
+    std::vector<std::string> ids;
+    for (std::size_t i = first; i < std::min(first + kProblemsAtOnce, answered.size()); ++i)
+      ids.push_back(problem_id(requests.emplace_back(*answered[i]).problem));
+    Snapshot snapshot = read_snapshot(arguments.text("--db"), Extent::leaders, ids);
+    mark_changed_kernels(snapshot);
+    narrow_to(requests, snapshot);
+    std::erase_if(snapshot.rows, [&](const Row& row) { return row.stale || !device_ids.contains(row.device->id); });
+    std::vector<Standing> standings = standings_of(snapshot);
+    if (arguments.has("--backend") && requests.size() == all) tell_of_libraries(standings);
+    std::erase_if(standings, [](const Standing& one) { return one.winner() == nullptr; });
+    Table part = best_table(standings, false);
+    for (std::size_t i = 0; i < standings.size(); ++i) {
+      const StoredDevice& device = *standings[i].device;
+      by_device[{device.device.type == DeviceType::host, device.label, device.id}].push_back(std::move(part.rows[i]));
+    }
+  }
+  Table table = best_table({}, false);
+  for (auto& entry : by_device) std::ranges::move(entry.second, std::back_inserter(table.rows));
   if (!table.rows.empty() || format != Format::table) print(table, format);
 }
 

@@ -5,7 +5,7 @@
 
 namespace gemmtune {
 
-/// Prints the winners of the work's problems and devices, among all that `--db` holds.
-void print_best(const Arguments& arguments, const Work& work, Format format);
+/// Prints the winners of the answered problems on the work's devices, among all that `--db` holds.
+void print_best(const Arguments& arguments, const Work& work, std::vector<const Request*> answered, Format format);
 
 }  // namespace gemmtune

@@ -43,14 +43,14 @@ Work asked_work(const Arguments& arguments) {
 }
 
 void require_assignments(const Work& work) {
-  if (work.assignments.empty() && !work.requests.empty()) {
+  if (work.assignments.devices().empty() && !work.requests.empty()) {
     throw EnvironmentError("nothing can run: no chosen variant belongs to a chosen device; see `gemmtune variants`");
   }
 }
 
 Work work_of(const Arguments& arguments) {
   Work work = asked_work(arguments);
-  work.devices = find_devices();
+  work.devices = find_devices(arguments);
   if (work.devices.size() == 1) {
     tell("No OpenCL device was found, so only the host's back ends can run. `gemmtune doctor` says why.");
   }

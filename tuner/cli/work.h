@@ -12,7 +12,7 @@ struct Work {
   std::vector<Request> requests;
   std::vector<Device> devices;
   Catalog catalog;
-  std::vector<Assignment> assignments;
+  Assignments assignments;
   /// Back ends that differ between devices, and so are not in the catalog.
   std::vector<std::pair<Device, Variant>> own_libraries;
 };

@@ -45,7 +45,7 @@ void Agent::step(Instant until) {
     active_at_ = now();
     report({.topic = Topic::result, .ticket = outcome->task.ticket, .measurement = std::move(outcome->measurement)});
   } else {
-    std::this_thread::sleep_until(until);
+    std::this_thread::sleep_for(until - now());
   }
 }
 

@@ -144,27 +144,24 @@ std::set<std::string> selectors_of(const std::vector<Request>& requests) {
   return selectors;
 }
 
-std::vector<Assignment> assign(const std::vector<Request>& requests, const Fleet& fleet, const Catalog& kernels) {
+Assignments assign(const std::vector<Request>& requests, const Fleet& fleet, const Catalog& kernels) {
   // A row may name a library that only some teams have.
   Catalog anywhere = kernels;
   for (const Team& team : fleet.teams) {
     for (const Variant& library : team.libraries) anywhere.add(library);
   }
-  std::vector<Assignment> assignments;
+  Assignments assignments(requests);
   for (const Team& team : fleet.teams) {
     Catalog catalog = anywhere;
     for (const Variant& library : team.libraries) catalog.add(library);
-    const auto lacks = [&](const Entry& entry) {
-      return entry.variant->kind != VariantKind::kernel &&
-             std::ranges::count(team.libraries, entry.variant->hash, &Variant::hash) == 0;
+    const auto lacks = [&](const Variant& variant) {
+      return variant.kind != VariantKind::kernel &&
+             std::ranges::count(team.libraries, variant.hash, &Variant::hash) == 0;
     };
     const auto devices_for = [&](const Selection& selection) {
       return std::vector(is_for(selection, team) ? 1 : 0, team.device);
     };
-    for (Assignment& assignment : assign(requests, catalog, devices_for)) {
-      std::erase_if(assignment.entries, lacks);
-      if (!assignment.entries.empty()) assignments.push_back(std::move(assignment));
-    }
+    assignments.offer(std::move(catalog), devices_for, lacks);
   }
   return assignments;
 }

@@ -37,6 +37,6 @@ Fleet form_fleet(const std::vector<Survey>& by_rank, const std::set<std::string>
 std::set<std::string> selectors_of(const std::vector<Request>& requests);
 
 /// What each team is to try of the kernels and its own libraries.
-std::vector<Assignment> assign(const std::vector<Request>& requests, const Fleet& fleet, const Catalog& kernels);
+Assignments assign(const std::vector<Request>& requests, const Fleet& fleet, const Catalog& kernels);
 
 }  // namespace gemmtune

@@ -57,7 +57,7 @@ void MpiLink::finish(int status) {
       while (receive(Channel::to_agent) || receive(Channel::to_coordinator)) {
       }
       if (since(start) > kLongestFarewell) MPI_Abort(MPI_COMM_WORLD, status);
-      std::this_thread::sleep_until(next_look(start));
+      std::this_thread::sleep_for(next_look(start) - now());
     }
   };
   drain_until([&] { return sending_.empty(); });

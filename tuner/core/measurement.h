@@ -75,6 +75,14 @@ class CandidateFailure : public std::runtime_error {
   std::string log;
 };
 
+/// The words that hold no digit, which leaves out sizes, positions and the names of temporary files. Failures with the
+/// same such words have one cause.
+inline std::string without_numbers(const std::string& reason) {
+  std::vector<std::string> words = split(reason, ' ');
+  std::erase_if(words, [](const std::string& word) { return word.find_first_of("0123456789") != std::string::npos; });
+  return join(words, " ");
+}
+
 inline Measurement failed(Status status, std::string reason) {
   Measurement measurement;
   measurement.status = status;

@@ -35,6 +35,8 @@ struct Task {
   std::optional<Seconds> time_to_beat;
   int iterations = 0;        ///< A fixed number of samples, or 0 to stop by the statistics.
   bool cold_start = false;   ///< Measure in a new worker with empty driver caches.
+  bool has_passed = false;   ///< The candidate was correct on this problem before, so one failure is no verdict.
+  bool stand_ins = true;     ///< Smaller problems may be run first, to predict its time.
   std::uint64_t ticket = 0;  ///< Lets an executor that passes the task on know its outcome again.
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -12,7 +13,13 @@ using Instant = std::chrono::time_point<Clock, Seconds>;
 
 inline constexpr Seconds kForever{1e9};
 
-inline Instant now() { return Clock::now(); }
+/// From now on, `now` stands still while the process is stopped, frozen or suspended.
+void watch_for_pauses();
+
+/// How many such pauses have been noticed.
+std::int64_t pause_count();
+
+Instant now();
 inline Seconds since(Instant start) { return now() - start; }
 inline double milliseconds(Seconds time) { return time.count() * 1e3; }
 

@@ -8,6 +8,7 @@ namespace gemmtune {
 namespace {
 
 constexpr double kCheckedKept = 32;
+constexpr double kHostBytesKept = 256e6;
 /// Sizes are cut to about this for the smallest trial. What is left over stays, so that alignment does.
 constexpr std::int64_t kSmallestTrial = 128;
 /// A trial this long fills the device well enough to be scaled up.
@@ -67,12 +68,20 @@ Measurement recorded(const Task& task, const Work& work) {
 
 }  // namespace
 
+bool needs_prediction(const Task& task) {
+  // A stand-in would do the compiling that a cold start is there to time.
+  if (!task.stand_ins || task.has_passed || task.cold_start || !task.problem.is_gemm()) return false;
+  return flops(task.problem) / slowest_rate(task.device) >=
+         std::min(task.limits.worthwhile, task.limits.launch).count();
+}
+
 Rig::Rig(std::unique_ptr<Backend> backend, const Device& device, Announce announce)
     : backend_(std::move(backend)),
       device_(device),
       announce_(std::move(announce)),
       // Several workers share the device's memory, and on a processor the rest of the machine does too.
-      workspaces_(static_cast<double>(device.global_memory) / (runs_on_host_cores(device) ? 16 : 4)),
+      workspaces_(runs_on_host_cores(device) ? std::min(static_cast<double>(device.global_memory) / 16, kHostBytesKept)
+                                             : static_cast<double>(device.global_memory) / 4),
       checked_(kCheckedKept) {}
 
 Workspace& Rig::workspace(const Task& task, const Problem& problem) {
@@ -116,28 +125,34 @@ std::unique_ptr<Solver> Rig::build_and_call(const Task& task, const Problem& pro
   return solver;
 }
 
-Seconds Rig::try_once(const Task& task, const Problem& problem, Measurement& record) {
+std::optional<Seconds> Rig::time_stand_in(const Task& task, const Problem& small, Measurement& record) {
   const Tally tally(record.effort.check);
-  const auto solver = build_and_call(task, problem, record);
-  if (const auto time = solver->kernel_time()) return *time;
-  announce_(Phase::running);
-  return backend_->target().time([&] { solver->call(); });
+  try {
+    if (!backend_->supports(task.candidate, small) || backend_->options(task.candidate, small) != record.options)
+      return std::nullopt;
+    const auto solver = build_and_call(task, small, record);
+    announce_(Phase::preparing);
+    solver->check_scratch();
+    workspace(task, small).check();
+    if (const auto time = solver->kernel_time()) return time;
+    announce_(Phase::running);
+    return backend_->target().time([&] { solver->call(); });
+  } catch (const CandidateFailure& failure) {
+    if (failure.status == Status::build_failed) throw;
+    if (failure.status == Status::crashed || failure.status == Status::wrong)
+      throw CandidateFailure(Status::crashed, failure.what());
+    return std::nullopt;
+  }
 }
 
 void Rig::predict(const Task& task, Measurement& record) {
   const Seconds limit = std::min(task.limits.worthwhile, task.limits.launch);
-  if (flops(task.problem) / slowest_rate(device_) < limit.count()) return;
+
   for (std::int64_t size = runs_on_host_cores(device_) ? 2 * kSmallestTrial : 8 * kSmallestTrial;; size *= 2) {
     const Problem small = shrunk(task.problem, size);
     const double scale = flops(task.problem) / flops(small);
-    if (scale < 4 || backend_->options(task.candidate, small) != record.options) return;
-    Seconds time{};
-    try {
-      time = try_once(task, small, record);
-    } catch (const CandidateFailure& failure) {
-      if (failure.status == Status::crashed || failure.status == Status::build_failed) throw;
-      return;  // The candidate need not support the smaller problem.
-    }
+    if (scale < 4) return;
+    const Seconds time = time_stand_in(task, small, record).value_or(Seconds(0));
     if (time * scale < limit / 4) return;
     if (time < kTellingTrial) continue;
     if (time * scale < limit) return;
@@ -176,8 +191,7 @@ Sampler Rig::sampler_for(Solver& solver, const Problem& problem) {
 }
 
 void Rig::measure(const Task& task, Measurement& record) {
-  // A trial would do the compiling that a cold start is there to time.
-  if (!task.cold_start && task.problem.is_gemm()) predict(task, record);
+  if (needs_prediction(task)) predict(task, record);
   const auto solver = build_and_check(task, record);
   const Tally tally(record.effort.measure);
   if (const auto launch = record.kernel_time;
@@ -234,14 +248,8 @@ Measurement Rig::compile(const Task& task, std::string& binary) {
     binary = backend_->compile(task.candidate, task.problem);
     record.build_time = record.effort.build = since(start);
     // PoCL does most of its compiling in the first launch.
-    if (!task.problem.is_gemm()) return;
-    const Problem small = shrunk(task.problem, kSmallestTrial);
-    if (!binary.empty() || backend_->options(task.candidate, small) != record.options) return;
-    try {
-      try_once(task, small, record);
-    } catch (const CandidateFailure&) {
-      record.first_call_time.reset();  // The measuring worker will say what is wrong, if it is wrong there too.
-    }
+    if (task.stand_ins && task.problem.is_gemm() && binary.empty())
+      time_stand_in(task, shrunk(task.problem, kSmallestTrial), record);
   });
 }
 

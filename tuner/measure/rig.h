@@ -10,6 +10,9 @@
 
 namespace gemmtune {
 
+/// Whether a poor kernel could outlast the task's limit, so that its time is first predicted from smaller problems.
+bool needs_prediction(const Task& task);
+
 /// One back end on one device, with what is worth keeping between its tasks. It lives in a worker.
 class Rig {
  public:
@@ -31,8 +34,9 @@ class Rig {
 
   Workspace& workspace(const Task& task, const Problem& problem);
   std::unique_ptr<Solver> build_and_call(const Task& task, const Problem& problem, Measurement& record);
-  /// The time of an unchecked call on a problem, without the compiling.
-  Seconds try_once(const Task& task, const Problem& problem, Measurement& record);
+  /// The time of a call on a smaller problem, without the compiling; nothing if the candidate does not run that with
+  /// the same program. A wrong result there is thrown as a crash, since it may have damaged the worker.
+  std::optional<Seconds> time_stand_in(const Task& task, const Problem& small, Measurement& record);
   /// Throws CandidateFailure if smaller problems predict a launch that is not worth waiting for.
   void predict(const Task& task, Measurement& record);
   std::unique_ptr<Solver> build_and_check(const Task& task, Measurement& record);

@@ -18,8 +18,13 @@ cl::Program built(const Queue& queue, cl::Program program, const std::string& op
     program.build({queue.device}, options.c_str());
   } catch (const cl::Error& error) {
     const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queue.device);
-    const std::string line = first_error(log);
-    throw CandidateFailure(Status::build_failed, line.empty() ? describe(error) : line, log);
+    std::string reason = first_error(log);
+    // PoCL names a bad option without calling it an error, and other drivers may leave the log empty.
+    if (reason.empty()) {
+      const std::string first_line = split(trim(log), '\n').front();
+      reason = describe(error) + (first_line.empty() ? " with the options " + options : ": " + first_line);
+    }
+    throw CandidateFailure(Status::build_failed, reason, log);
   }
   return program;
 }

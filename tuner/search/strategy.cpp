@@ -28,6 +28,11 @@ std::optional<Point> Strategy::ask() {
   return point;
 }
 
+std::optional<Point> Strategy::ask_anywhere() {
+  const auto point = random_point();
+  return point && take(*point) ? point : ask();
+}
+
 void Strategy::tell(const Point& point, std::optional<Seconds> time) {
   take(point);
   learn(point, time);

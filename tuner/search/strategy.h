@@ -29,6 +29,9 @@ class Strategy {
   /// A valid point that is not yet taken; nothing once all are. Several may be out at a time.
   std::optional<Point> ask();
 
+  /// The same, but a random point while one can be found.
+  std::optional<Point> ask_anywhere();
+
   /// The time at a point, asked for or not; no time means that it failed.
   void tell(const Point& point, std::optional<Seconds> time);
 

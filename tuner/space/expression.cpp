@@ -11,7 +11,6 @@ namespace gemmtune {
 namespace {
 
 using Operators = std::map<std::string_view, Operator>;
-using Evaluator = std::function<Value(const Bindings&)>;
 
 const Operators kComparisons{{"<", Operator::less},    {"<=", Operator::less_equal},
                              {">", Operator::greater}, {">=", Operator::greater_equal},
@@ -26,10 +25,11 @@ const Operators kFunctions{
   throw InputError("the expression is nested deeper than the limit of {}", Expression::kMaxDepth);
 }
 
-Expression node(Term term, Evaluator evaluate, std::initializer_list<const Expression*> children = {}) {
+Expression node(Term term, std::initializer_list<const Expression*> children = {}) {
   Expression result;
-  result.evaluate = std::move(evaluate);
+
   for (const Expression* child : children) {
+    result.first_parameter = std::min(result.first_parameter, child->first_parameter);
     result.last_parameter = std::max(result.last_parameter, child->last_parameter);
     result.depth = std::max(result.depth, child->depth + 1);
     result.size += child->size;
@@ -40,14 +40,10 @@ Expression node(Term term, Evaluator evaluate, std::initializer_list<const Expre
   return result;
 }
 
-Expression constant(Value value) {
-  return node({.value = value}, [value](const Bindings&) { return value; });
-}
+Expression constant(Value value) { return node({.value = value}); }
 
 Expression binary(Operator op, const Expression& left, const Expression& right) {
-  return node({.kind = Term::Kind::binary, .op = op, .operands = {left.term, right.term}},
-              [op, a = left.evaluate, b = right.evaluate](const Bindings& at) { return apply(op, a(at), b(at)); },
-              {&left, &right});
+  return node({.kind = Term::Kind::binary, .op = op, .operands = {left.term, right.term}}, {&left, &right});
 }
 
 Term choice(const Expression& test, const Expression& yes, const Expression& no) {
@@ -56,17 +52,19 @@ Term choice(const Expression& test, const Expression& yes, const Expression& no)
 
 /// `left or right` when `stop_on` is true, `left and right` when it is false.
 Expression short_circuit(bool stop_on, const Expression& left, const Expression& right) {
-  return node(stop_on ? choice(left, left, right) : choice(left, right, left),
-              [stop_on, a = left.evaluate, b = right.evaluate](const Bindings& at) {
-                const Value first = a(at);
-                return is_true(first) == stop_on ? first : b(at);
-              },
-              {&left, &right});
+  return node(stop_on ? choice(left, left, right) : choice(left, right, left), {&left, &right});
 }
 
-Expression negation(const Expression& operand) {
-  return node(choice(operand, constant(0), constant(1)),
-              [a = operand.evaluate](const Bindings& at) { return Value(std::int64_t{!is_true(a(at))}); }, {&operand});
+Expression negation(const Expression& operand) { return node(choice(operand, constant(0), constant(1)), {&operand}); }
+
+Value value_of(const Term& term, const Bindings& at) {
+  if (term.kind == Term::Kind::constant) return term.value;
+  if (term.kind == Term::Kind::fact) return at.facts[term.place];
+  if (term.kind == Term::Kind::parameter) return at.parameters[term.place];
+  const Value first = value_of(*term.operands[0], at);
+  if (term.kind == Term::Kind::binary) return apply(term.op, first, value_of(*term.operands[1], at));
+  const auto& chosen = term.operands[is_true(first) ? 1 : 2];
+  return chosen == term.operands[0] ? first : value_of(*chosen, at);
 }
 
 /// Recursive descent, with a method for each of Python's levels of precedence.
@@ -96,11 +94,7 @@ class Parser {
     const Expression test = disjunction();
     tokens_.expect("else");
     const Expression no = nested(&Parser::conditional);
-    return node(choice(test, yes, no),
-                [t = test.evaluate, a = yes.evaluate, b = no.evaluate](const Bindings& at) {
-                  return is_true(t(at)) ? a(at) : b(at);
-                },
-                {&test, &yes, &no});
+    return node(choice(test, yes, no), {&test, &yes, &no});
   }
 
   Expression disjunction() {
@@ -126,10 +120,10 @@ class Parser {
       const Operator op = kComparisons.at(tokens_.take());
       Expression right = sum();
       const Expression link = binary(op, left, right);
-      chain = chain.evaluate ? short_circuit(false, chain, link) : link;
+      chain = chain.term ? short_circuit(false, chain, link) : link;
       left = std::move(right);
     }
-    return chain.evaluate ? chain : left;
+    return chain.term ? chain : left;
   }
 
   Expression membership(const Expression& item) {
@@ -227,18 +221,17 @@ auto evaluate_as(const Expression& expression, const Bindings& bindings, Convert
 
 }  // namespace
 
+Value Expression::evaluate(const Bindings& bindings) const { return value_of(*term, bindings); }
+
 bool Expression::holds(const Bindings& bindings) const { return evaluate_as(*this, bindings, is_true); }
 
 std::int64_t Expression::integer(const Bindings& bindings) const { return evaluate_as(*this, bindings, whole_number); }
 
-Expression fact_at(std::size_t place) {
-  return node({.kind = Term::Kind::fact, .place = place}, [place](const Bindings& at) { return at.facts[place]; });
-}
+Expression fact_at(std::size_t place) { return node({.kind = Term::Kind::fact, .place = place}); }
 
 Expression parameter_at(std::size_t place) {
-  Expression result = node({.kind = Term::Kind::parameter, .place = place},
-                           [place](const Bindings& at) { return Value(at.parameters[place]); });
-  result.last_parameter = static_cast<int>(place);
+  Expression result = node({.kind = Term::Kind::parameter, .place = place});
+  result.first_parameter = result.last_parameter = static_cast<int>(place);
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <limits>
 #include <memory>
 #include "tuner/space/value.h"
 
@@ -17,7 +18,7 @@ struct Bindings {
   std::span<const std::int64_t> parameters;  ///< Of the configuration.
 };
 
-/// An expression's structure, for translating it.
+/// A node of an expression's tree. Expressions that use one another share their nodes.
 struct Term {
   enum class Kind { constant, fact, parameter, binary, choice };  ///< A choice is: test, yes, no.
 
@@ -34,13 +35,14 @@ struct Expression {
   static constexpr int kMaxDepth = 100;
   static constexpr int kMaxSize = 10'000;
 
-  std::function<Value(const Bindings&)> evaluate;
   std::shared_ptr<const Term> term;
   std::string text;
-  int last_parameter = -1;  ///< The highest place of a parameter that it reads.
+  int first_parameter = std::numeric_limits<int>::max();  ///< The lowest place of a parameter that it reads,
+  int last_parameter = -1;                                ///< and the highest.
   int depth = 1;
   int size = 1;
 
+  [[nodiscard]] Value evaluate(const Bindings& bindings) const;
   [[nodiscard]] bool holds(const Bindings& bindings) const;
   /// Throws InputError, with the expression's text, unless the result is a whole number.
   [[nodiscard]] std::int64_t integer(const Bindings& bindings) const;

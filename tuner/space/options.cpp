@@ -20,14 +20,14 @@ const Expression* first_false(const std::vector<Expression>& conditions, const s
 
 void add_rules(const std::vector<Expression>& conditions, const Facts& facts, std::vector<Rule>& rules) {
   for (const Expression& condition : conditions) {
-    const auto holds = [facts, evaluate = condition.evaluate](std::span<const std::int64_t> point) {
+    const auto holds = [facts, condition](std::span<const std::int64_t> point) {
       try {
-        return is_true(evaluate({*facts, point}));
+        return is_true(condition.evaluate({*facts, point}));
       } catch (const InputError&) {
         return false;  // A division by zero: such a point is outside the space.
       }
     };
-    rules.push_back({holds, condition.last_parameter, condition.text});
+    rules.push_back({holds, condition.last_parameter, condition.text, condition.first_parameter});
   }
 }
 

@@ -8,9 +8,8 @@ namespace gemmtune {
 namespace {
 
 constexpr double kMostCounted = 2e6;
-/// A walk that finds no valid point in this many steps, a few seconds' worth, takes the rest to be empty.
-constexpr std::int64_t kStepsToSearch = 30'000'000;
-constexpr int kProbes = 20'000;
+/// What an estimate may take, and a walk through a space that is unlikely to end.
+constexpr std::int64_t kStepsToEstimate = 100'000;
 
 }  // namespace
 
@@ -65,29 +64,62 @@ std::optional<Point> Space::first(const Orders& orders, const std::optional<Poin
   return found;
 }
 
-double Space::probe(Random& random) const {
+Count Space::count_group(std::size_t begin, std::size_t end, std::int64_t steps) const {
+  double combinations = 1;
+  for (std::size_t i = begin; i < end; ++i) combinations *= static_cast<double>(parameters_[i].values.size());
   Point point(parameters_.size());
-  double size = 1;
-  for (std::size_t depth = 0; depth < parameters_.size(); ++depth) {
-    const auto& values = parameters_[depth].values;
-    point[depth] = values[pick(random, values.size())];
-    if (!allows(point, depth + 1)) return 0;
-    size *= static_cast<double>(values.size());
+  // A walk through a larger space ends only if its rules cut it down early, which a short one shows.
+  std::int64_t left = combinations <= kMostCounted ? steps : std::min(steps, kStepsToEstimate);
+  const auto valid_values = [&](std::size_t depth) {
+    std::vector<std::int64_t> valid;
+    for (const std::int64_t value : parameters_[depth].values) {
+      point[depth] = value;
+      if (allows(point, depth + 1)) valid.push_back(value);
+    }
+    left -= std::ssize(parameters_[depth].values);
+    return valid;
+  };
+  const auto count_below = [&](const auto& self, std::size_t depth) -> double {
+    const std::vector<std::int64_t> valid = valid_values(depth);
+    if (depth + 1 == end) return static_cast<double>(valid.size());
+    double sum = 0;
+    for (auto value = valid.begin(); value != valid.end() && left >= 0; ++value) {
+      point[depth] = *value;
+      sum += self(self, depth + 1);
+    }
+    return sum;
+  };
+  const double seen = count_below(count_below, begin);
+  if (left >= 0 || begin + 1 == end) return {seen, true};
+
+  // Knuth's estimate: the mean over random descents of the product of the valid values at each depth.
+  std::minstd_rand random;
+  double sum = 0;
+  double descents = 0;
+  left = std::min(steps, kStepsToEstimate);
+  while (left >= 0) {
+    ++descents;
+    double product = 1;
+    for (std::size_t depth = begin; depth < end && product > 0; ++depth) {
+      const std::vector<std::int64_t> valid = valid_values(depth);
+      product *= static_cast<double>(valid.size());
+      if (!valid.empty()) point[depth] = valid[random() % valid.size()];
+    }
+    sum += product;
   }
-  return size;
+  return {std::max(seen, std::round(sum / descents)), false};
 }
 
-Count Space::count() const {
-  double combinations = 1;
-  for (const Parameter& parameter : parameters_) combinations *= static_cast<double>(parameter.values.size());
-  // A walk through a larger space ends only if its rules cut it down early, which a short one shows.
-  const std::int64_t steps = combinations <= kMostCounted ? kStepsToSearch : kStepsToSearch / 300;
-  double seen = 0;
-  if (walk(listed_orders(), std::nullopt, steps, [&](const Point&) { return ++seen > 0; })) return {seen, true};
-  Random random(kProbes);
-  double sum = 0;
-  for (int i = 0; i < kProbes; ++i) sum += probe(random);
-  return {std::max(seen, std::round(sum / kProbes)), false};
+Count Space::count(std::int64_t steps) const {
+  Count total{allows(Point(parameters_.size()), 0) ? 1.0 : 0.0, true};
+  for (int end = static_cast<int>(parameters_.size()), begin = end - 1; end > 0; end = begin--) {
+    for (int depth = end; depth > begin; --depth) {
+      for (const Rule& rule : rules_by_depth_[depth]) begin = std::min(begin, rule.first_parameter);
+    }
+    const Count group = count_group(begin, end, steps);
+    total = {total.configurations * group.configurations, total.exact && group.exact};
+  }
+  return total;
 }
 
 std::optional<Point> Space::next(const std::optional<Point>& after) const {

@@ -26,6 +26,7 @@ struct Rule {
   std::function<bool(std::span<const std::int64_t>)> holds;
   int last_parameter = -1;  ///< The rule reads no later one, so a walk can apply it early.
   std::string text;
+  int first_parameter = 0;  ///< It reads no earlier one.
 };
 
 struct Count {
@@ -36,6 +37,9 @@ struct Count {
 /// The combinations of parameter values that obey some rules. It never lists them unasked.
 class Space {
  public:
+  /// A walk that finds no valid point in this many steps, a few seconds' worth, takes the rest to be empty.
+  static constexpr std::int64_t kStepsToSearch = 30'000'000;
+
   Space() : Space({}, {}) {}
   Space(std::vector<Parameter> parameters, std::vector<Rule> rules);
 
@@ -44,8 +48,8 @@ class Space {
   /// The first rule that the point breaks, or null.
   [[nodiscard]] const Rule* broken_rule(const Point& point) const;
 
-  /// Exact where about a second's work gives it, and estimated by sampling otherwise.
-  [[nodiscard]] Count count() const;
+  /// Exact where a walk of about `steps` steps gives it, and estimated by sampling otherwise.
+  [[nodiscard]] Count count(std::int64_t steps = kStepsToSearch) const;
 
   /// The valid point that follows in the order of the parameters' values; without `after`, the first.
   [[nodiscard]] std::optional<Point> next(const std::optional<Point>& after) const;
@@ -74,8 +78,8 @@ class Space {
             const std::function<bool(const Point&)>& visit) const;
   [[nodiscard]] std::optional<Point> first(const Orders& orders, const std::optional<Point>& after,
                                            std::int64_t steps) const;
-  /// One random descent's estimate of the count.
-  double probe(Random& random) const;
+  /// The count of the parameters from `begin` to `end`, which no rule ties to any other.
+  [[nodiscard]] Count count_group(std::size_t begin, std::size_t end, std::int64_t steps) const;
 
   std::vector<Parameter> parameters_;
   std::vector<std::vector<Rule>> rules_by_depth_;

@@ -75,16 +75,22 @@ Options library_options(const Variant& library, const Problem& problem, const De
   return options;
 }
 
+std::pair<bool, int> host_last(const Device& device) { return {device.type == DeviceType::host, device.index}; }
+
+/// Whether the variant is for this device and kind of problem. A library that the row names gets a row in any case.
+bool takes_part(const CatalogEntry& entry, bool named, const Problem& problem, const Device& device) {
+  return belongs_to(entry.variant->kind, device) && entry.variant->family == problem.family &&
+         (named || entry.manifest || why_library_cannot(entry.variant->kind, problem, device).empty());
+}
+
 void add_entries(const CatalogEntry& entry, const Selection& selection, Assignment& assignment) {
   const Problem& problem = assignment.request.problem;
   const Device& device = assignment.device;
-  if (!belongs_to(entry.variant->kind, device) || entry.variant->family != problem.family) return;
   const bool named = !selection.variants.empty();
+  if (!takes_part(entry, named, problem, device)) return;
   if (!entry.manifest) {
-    Options options = library_options(*entry.variant, problem, device);
-    if (named || !options.starts.empty())
-      assignment.entries.push_back({entry.variant, std::move(options), selection.iterations});
-    return;
+    return assignment.entries.push_back(
+        {entry.variant, library_options(*entry.variant, problem, device), selection.iterations});
   }
   // A kernel that the user has added always gets a row.
   if (!named && !entry.variant->given && !suits(*entry.manifest, problem, device)) return;
@@ -112,39 +118,76 @@ void refuse_if_too_large(Assignment& assignment) {
 
 }  // namespace
 
-std::vector<Assignment> assign(const std::vector<Request>& requests, const std::vector<Device>& devices,
-                               const Catalog& catalog) {
-  return assign(requests, catalog, [&](const Selection& selection) { return devices_of(selection, devices); });
+void Assignments::offer(Catalog catalog, const std::function<std::vector<Device>(const Selection&)>& devices_for,
+                        const std::function<bool(const Variant&)>& lacks) {
+  const auto kept = std::make_shared<const Catalog>(std::move(catalog));
+  std::map<std::pair<std::vector<std::string>, std::vector<std::string>>, std::shared_ptr<Offer>> by_cells;
+  std::set<std::tuple<const Offer*, std::string, Precision>> noted;
+  for (const Request& request : requests_) {
+    for (const auto& selection : request.selections) {
+      auto& offer = by_cells[{selection->variants, selection->devices}];
+      if (!offer) {
+        offer = std::make_shared<Offer>(Offer{kept, variants_of(*selection, *kept), devices_for(*selection)});
+        std::erase_if(offer->variants, [&](const CatalogEntry* entry) { return lacks && lacks(*entry->variant); });
+      }
+      auto& offers = offers_[selection.get()];
+      if (offers.empty() || offers.back() != offer) {
+        if (selection->row.cells.contains("params")) check_parameters(*selection, variants_of(*selection, *kept));
+        offers.push_back(offer);
+      }
+      if (noted.emplace(offer.get(), request.problem.family, request.problem.precision).second)
+        note_use(*offer, !selection->variants.empty(), request.problem);
+    }
+  }
+  std::ranges::stable_sort(devices_, {}, host_last);
 }
 
-std::vector<Assignment> assign(const std::vector<Request>& requests, const Catalog& catalog,
-                               const std::function<std::vector<Device>(const Selection&)>& devices_for) {
-  // Every row is checked before any problem is worked out, so that a mistake in the last one shows at once.
-  std::map<const Selection*, std::pair<Variants, std::vector<Device>>> resolved;
-  for (const Request& request : requests) {
-    for (const auto& selection : request.selections) {
-      if (resolved.contains(selection.get())) continue;
-      const Variants variants = variants_of(*selection, catalog);
-      check_parameters(*selection, variants);
-      resolved[selection.get()] = {variants, devices_for(*selection)};
+void Assignments::note_use(const Offer& offer, bool named, const Problem& problem) {
+  for (const Device& device : offer.devices) {
+    for (const CatalogEntry* entry : offer.variants) {
+      if (!takes_part(*entry, named, problem, device)) continue;
+
+      variants_.insert(entry->variant.get());
+      if (std::ranges::count(devices_, device_id(device), device_id) == 0) devices_.push_back(device);
     }
   }
-  std::vector<Assignment> assignments;
-  for (const Request& request : requests) {
-    std::map<std::pair<bool, int>, Assignment> by_device;
-    for (const auto& selection : request.selections) {
-      const auto& [variants, chosen] = resolved.at(selection.get());
-      for (const Device& device : chosen) {
-        const std::pair order(device.type == DeviceType::host, device.index);
-        Assignment& assignment = by_device.try_emplace(order, Assignment{request, device, {}}).first->second;
-        for (const CatalogEntry* entry : variants) add_entries(*entry, *selection, assignment);
+}
+
+const Device* Assignments::main_device(const Request& request) const {
+  const Selection& selection = *request.selections.front();
+  for (const auto& offer : offers_.at(&selection)) {
+    for (const Device& device : offer->devices) {
+      if (std::ranges::any_of(offer->variants, [&](const CatalogEntry* entry) {
+            return takes_part(*entry, !selection.variants.empty(), request.problem, device);
+          })) {
+        return &device;
       }
     }
-    for (auto& [order, assignment] : by_device) {
-      refuse_if_too_large(assignment);
-      if (!assignment.entries.empty()) assignments.push_back(std::move(assignment));
+  }
+  return nullptr;
+}
+
+std::vector<Assignment> Assignments::of(const Request& request) const {
+  std::vector<Assignment> result;
+  for (const auto& selection : request.selections) {
+    for (const auto& offer : offers_.at(selection.get())) {
+      for (const Device& device : offer->devices) {
+        auto own =
+            std::ranges::find(result, device_id(device), [](const Assignment& one) { return device_id(one.device); });
+        if (own == result.end()) own = result.insert(own, {request, device, {}});
+        for (const CatalogEntry* entry : offer->variants) add_entries(*entry, *selection, *own);
+      }
     }
   }
+  std::erase_if(result, [](const Assignment& one) { return one.entries.empty(); });
+  std::ranges::for_each(result, refuse_if_too_large);
+  std::ranges::stable_sort(result, {}, [](const Assignment& one) { return host_last(one.device); });
+  return result;
+}
+
+Assignments assign(std::vector<Request> requests, const std::vector<Device>& devices, const Catalog& catalog) {
+  Assignments assignments(std::move(requests));
+  assignments.offer(catalog, [&](const Selection& selection) { return devices_of(selection, devices); });
   return assignments;
 }
 

@@ -6,6 +6,11 @@
 namespace gemmtune {
 namespace {
 
+/// Neighbours in a space tend to fail together, so after the first count the search turns to random points, and only
+/// after the second is the variant given up.
+constexpr int kSuspiciousFailures = 8;
+constexpr int kHopelessFailures = 32;
+
 std::optional<Point> point_in(const Entry& entry, const Space& space, const Candidate& candidate) {
   if (entry.variant->hash != candidate.variant->hash || entry.options.starts.empty()) return std::nullopt;
   auto point = space.point(candidate.configuration);
@@ -39,7 +44,7 @@ void Contest::restore(const Candidate& candidate, std::optional<Seconds> time) {
   }
 }
 
-void Contest::warm_start(const std::vector<Precedent>& precedents) {
+void Contest::suggest_precedents(const std::vector<Precedent>& precedents) {
   // Further than this, a precedent says less than the manifest's own starts.
   constexpr double kFarthest = 6;
   for (Arm& arm : arms_) {
@@ -101,9 +106,11 @@ double Contest::urgency(const Arm& arm) const {
 
 std::optional<Candidate> Contest::next_searched(std::size_t spare) {
   while (has_room(spare)) {
+    if (const auto precedents = std::exchange(precedents_, nullptr)) suggest_precedents(*precedents);
     Arm& arm = *std::ranges::max_element(arms_, {}, [&](const Arm& one) { return urgency(one); });
     if (arm.exhausted) break;
-    const auto point = arm.strategy->ask();
+    const auto point =
+        arm.same_failures >= kSuspiciousFailures && !arm.best ? arm.strategy->ask_anywhere() : arm.strategy->ask();
     arm.exhausted = !point;
     if (!point) continue;
     Candidate candidate{arm.entry->variant, arm.entry->options.space.configuration(*point)};
@@ -128,6 +135,20 @@ void Contest::record(const Candidate& candidate, std::optional<Seconds> time) {
     if (time) arm.best = std::min(*time, arm.best.value_or(kForever));
   }
   if (time) ranking_.insert(std::ranges::upper_bound(ranking_, *time, {}, &Timed::time), {candidate, *time});
+}
+
+bool Contest::gives_up_after(const Candidate& candidate, const Measurement& failure) {
+  // These two were never launched, and say nothing against the kernel.
+  if (failure.status == Status::unsupported || failure.status == Status::skipped) return false;
+  const std::string cause = name_of(failure.status) + without_numbers(failure.reason);
+  bool gave_up = false;
+  for (Arm& arm : arms_) {
+    if (arm.best || arm.exhausted || !point_in(*arm.entry, arm.entry->options.allowed, candidate)) continue;
+    arm.same_failures = std::exchange(arm.last_failure, cause) == cause ? arm.same_failures + 1 : 1;
+    arm.exhausted = arm.same_failures >= kHopelessFailures;
+    gave_up = gave_up || arm.exhausted;
+  }
+  return gave_up;
 }
 
 void Contest::disqualify(const Candidate& candidate) {

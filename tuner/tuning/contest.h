@@ -31,7 +31,7 @@ class Contest {
   /// Takes in a stored result, if the candidate is one of this contest's.
   void restore(const Candidate& candidate, std::optional<Seconds> time);
   /// Has the candidates that did well on the nearest problems tried early.
-  void warm_start(const std::vector<Precedent>& precedents);
+  void warm_start(std::shared_ptr<const std::vector<Precedent>> precedents) { precedents_ = std::move(precedents); }
   /// The requested candidates that cannot run and have no row yet.
   std::vector<std::pair<Candidate, std::string>> take_refusals();
 
@@ -43,6 +43,10 @@ class Contest {
   bool admit(const Candidate& candidate, Space Options::*space, std::size_t spare);
   /// The result of a candidate that was handed out.
   void record(const Candidate& candidate, std::optional<Seconds> time);
+  /// Notes why a candidate failed. True if that ends its variant's search here: none of its candidates has passed, and
+  /// many from all over its space have failed in this same way.
+  bool gives_up_after(const Candidate& candidate, const Measurement& failure);
+
   /// Takes a candidate that has failed a later check out of the ranking.
   void disqualify(const Candidate& candidate);
   /// Forgets the candidates that were handed out and will get no result.
@@ -55,6 +59,7 @@ class Contest {
   [[nodiscard]] int iterations_for(const Variant& variant) const;
   [[nodiscard]] std::size_t tried() const { return tried_.size(); }
   [[nodiscard]] std::size_t pending() const { return pending_.size(); }
+  [[nodiscard]] bool has_room(std::size_t spare) const;
   [[nodiscard]] bool has_required() const { return !required_.empty(); }
   /// What the candidates so far have cost. It is worked out from their results, so that a seed fixes every choice.
   [[nodiscard]] Seconds spent() const;
@@ -69,9 +74,11 @@ class Contest {
     Seconds spent{};
     double results = 0;
     bool exhausted = false;
+    std::string last_failure;
+    int same_failures = 0;
   };
 
-  [[nodiscard]] bool has_room(std::size_t spare) const;
+  void suggest_precedents(const std::vector<Precedent>& precedents);
   bool claim(Arm& arm, const Candidate& candidate);
   [[nodiscard]] double urgency(const Arm& arm) const;
 
@@ -83,6 +90,7 @@ class Contest {
   std::set<std::string> pending_;
   std::set<std::string> refused_;
   std::vector<Timed> ranking_;
+  std::shared_ptr<const std::vector<Precedent>> precedents_;  ///< Until the search starts.
 };
 
 }  // namespace gemmtune

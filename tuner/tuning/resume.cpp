@@ -11,18 +11,20 @@ bool deserves_retry(const Row& row, const Limits& limits) {
 
 }  // namespace
 
-Past resume(Contest& contest, const Standing& standing, const Limits& limits) {
+Past resume(Contest& contest, const Standing& standing, const Limits& limits, const std::string& since) {
+  Past past;
   std::map<Stage, std::string> last;
   for (const Row* row : standing.latest) {
-    if (row->stale || deserves_retry(*row, limits)) continue;
+    if (row->stale || row->measured_at < since || deserves_retry(*row, limits)) continue;
     contest.restore(candidate_of(*row), row->status == Status::ok ? std::optional(row->time.median) : std::nullopt);
   }
   for (const Row* row : standing.ranking) {
-    if (!row->stale) last[row->stage] = std::max(last[row->stage], row->measured_at);
+    if (row->stale) continue;
+    past.passed.insert(describe(candidate_of(*row)));
+    if (row->measured_at >= since) last[row->stage] = std::max(last[row->stage], row->measured_at);
   }
-  Past past;
   past.settled = last[Stage::final] > last[Stage::search];
-  if (const Row* winner = standing.winner(); winner != nullptr && !winner->stale) {
+  if (const Row* winner = standing.winner(); winner != nullptr && !winner->stale && winner->measured_at >= since) {
     past.winner = {candidate_of(*winner), winner->time.median};
   }
   return past;

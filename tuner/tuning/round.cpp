@@ -8,6 +8,7 @@ Round::Round(Executor& executor, const std::vector<Task>& entrants) : executor_(
   for (const Task& task : entrants) {
     outcomes_.push_back({task, {}});
     outcomes_.back().task.action = Action::sample;
+    outcomes_.back().task.has_passed = true;
   }
 }
 

@@ -18,8 +18,11 @@ double load_of(const Contest& contest) {
 
 }  // namespace
 
-Schedule::Schedule(std::vector<Contest*> contests, const Settings& settings)
-    : contests_(std::move(contests)), open_(contests_), borrows_(settings.strategy == StrategyKind::automatic) {
+Schedule::Schedule(std::vector<Contest*> contests, const Settings& settings, AllRounders& all_rounders)
+    : contests_(std::move(contests)),
+      open_(contests_),
+      leaders_(all_rounders),
+      borrows_(settings.strategy == StrategyKind::automatic) {
   if (contests_.size() > 1 && settings.evals) spare_ = std::min(kAllRounders, *settings.evals / 4);
 }
 
@@ -31,6 +34,18 @@ std::size_t Schedule::pending() const {
 
 bool Schedule::awaits_answers() const {
   return std::ranges::any_of(contests_, [](const Contest* one) { return !one->best_time() && one->has_required(); });
+}
+
+std::optional<Pick> Schedule::next_answer() {
+  while (true) {
+    const auto is_served = [](const Contest* one) {
+      return !one->has_required() || one->best_time() || one->pending() > 0;
+    };
+    Contest* contest = *std::ranges::min_element(
+        contests_, {}, [&](const Contest* one) { return std::pair(is_served(one), one->tried()); });
+    if (is_served(contest)) return std::nullopt;
+    if (auto candidate = contest->next_required()) return Pick{contest, std::move(*candidate)};
+  }
 }
 
 std::optional<Pick> Schedule::next_required() {
@@ -99,15 +114,15 @@ std::vector<Candidate> Schedule::all_rounders(const Kind& kind) const {
 std::optional<Pick> Schedule::next_closing() {
   if (!closing_) {
     closing_.emplace();
-    std::map<Kind, std::vector<Candidate>> leaders;
+
     for (const Contest* contest : contests_) {
       const Kind kind = kind_of(*contest);
-      if (!leaders.contains(kind)) leaders[kind] = all_rounders(kind);
+      if (leaders_[kind].empty()) leaders_[kind] = all_rounders(kind);
     }
     // One candidate at a time over all shapes, so that a round cut short has still finished its first.
     for (std::size_t place = 0; place < kAllRounders; ++place) {
       for (Contest* contest : contests_) {
-        const auto& candidates = leaders.at(kind_of(*contest));
+        const auto& candidates = leaders_.at(kind_of(*contest));
         if (place < candidates.size()) closing_->push_back({contest, candidates[place]});
       }
     }

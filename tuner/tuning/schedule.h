@@ -12,15 +12,26 @@ struct Pick {
   Candidate candidate;
 };
 
+/// Problems that one candidate could serve: those of a family and a precision.
+using Kind = std::pair<std::string, Precision>;
+
+/// A device's candidates that look best over all the problems of each kind.
+using AllRounders = std::map<Kind, std::vector<Candidate>>;
+
 /// Decides which of one device's contests has the next candidate.
 class Schedule {
  public:
-  Schedule(std::vector<Contest*> contests, const Settings& settings);
+  /// The closing round takes its candidates from `all_rounders`, and adds those that are missing there. So the batches
+  /// of a large sweep all time the same ones.
+  Schedule(std::vector<Contest*> contests, const Settings& settings, AllRounders& all_rounders);
 
   [[nodiscard]] const Device& device() const { return contests_.front()->device(); }
   [[nodiscard]] std::size_t pending() const;
   /// Whether a contest still waits for its first correct candidate, and has defaults left or under way.
   [[nodiscard]] bool awaits_answers() const;
+
+  /// A default for the first contest that has neither a correct candidate nor one under way.
+  std::optional<Pick> next_answer();
 
   /// First answers, then the other required candidates, then the search. Nothing once all is tried.
   std::optional<Pick> next();
@@ -31,9 +42,6 @@ class Schedule {
   [[nodiscard]] Seconds closing_cost() const;
 
  private:
-  /// Problems that one candidate could serve: those of a family and a precision.
-  using Kind = std::pair<std::string, Precision>;
-
   static Kind kind_of(const Contest& contest) { return {contest.problem().family, contest.problem().precision}; }
 
   std::optional<Pick> next_required();
@@ -44,6 +52,7 @@ class Schedule {
 
   std::vector<Contest*> contests_;
   std::vector<Contest*> open_;
+  AllRounders& leaders_;
   bool borrows_;
   std::size_t spare_ = 0;
   std::optional<std::deque<Pick>> closing_;

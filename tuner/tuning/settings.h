@@ -13,6 +13,7 @@ struct Settings {
   std::uint64_t seed = 0;
   std::optional<Seconds> budget;     ///< For the whole run.
   std::optional<std::size_t> evals;  ///< For each problem and device, stored candidates included.
+  Seconds output_per_answer{};       ///< What the budget keeps back for printing each answered problem.
   Limits limits;
   bool warm_start = true;
   bool fresh = false;

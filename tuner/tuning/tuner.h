@@ -17,6 +17,7 @@ struct Progress {
   std::optional<Seconds> left;
   const Contest* contest = nullptr;  ///< The one that had the last result.
   const Outcome* outcome = nullptr;  ///< Set when a result has just come.
+  bool gave_up = false;              ///< That result ended its variant's search, as the last of many failures alike.
 };
 
 struct RunSummary {
@@ -25,12 +26,14 @@ struct RunSummary {
   std::size_t reused = 0;
   Effort effort;
   Seconds search_time{};
+  std::vector<const Request*> answered;
   std::vector<Problem> unreached;  ///< The time ran out before any candidate of theirs had a result.
   std::vector<Problem> unsolved;   ///< No candidate was correct on any device.
 };
 
 /// Searches, holds the closing round and the finals, and stores every result. The budget counts from `start`.
-RunSummary tune(const std::vector<Assignment>& assignments, const Settings& settings, Instant start, Executor& executor,
+/// Problems are set up a batch at a time, the costliest first, and the summary lists them in that order.
+RunSummary tune(const Assignments& assignments, const Settings& settings, Instant start, Executor& executor,
                 Store& store, const std::function<void(const Progress&)>& report);
 
 }  // namespace gemmtune

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tuner/core/interrupt.h"
+#include "tuner/measure/rig.h"
 #include "tuner/space/call.h"
 #include "tuner/workers/kernel_cache.h"
 
@@ -14,6 +15,8 @@ constexpr double kBinaryBytesKept = 256e6;
 constexpr int kOrdersOfBuilder = 200;
 constexpr int kOrdersOfMeasurer = 2000;
 constexpr int kBuildsBetweenTrims = 200;
+/// A process that is stopped all the time, as by a limit on its load, must still get on.
+constexpr int kMostPausedRuns = 5;
 
 bool runs_alone(const Task& task) {
   return runs_on_host_cores(task.device) || task.action == Action::sample || task.cold_start;
@@ -73,6 +76,7 @@ std::string Pool::program_of(const Task& task) {
 }
 
 void Pool::submit(Task task) {
+  task.stand_ins = task.stand_ins && !without_stand_ins_.contains(task.candidate.variant->hash);
   std::string program = program_of(task);
   waiting_.push_back({std::move(task), std::move(program)});
 }
@@ -123,8 +127,9 @@ void Pool::dispatch(bool alone_too) {
       continue;
     }
     if (const Build* build = builds_.find(job->program); build != nullptr && build->record.status != Status::ok) {
-      outcomes_.push_back({task, build->record});
-      job = waiting_.erase(job);
+      if (!retry(*job, build->record.status, false)) outcomes_.push_back({task, build->record});
+      waiting_.erase(job);
+      job = waiting_.begin();
       continue;
     }
     const bool alone = runs_alone(task);
@@ -155,22 +160,34 @@ void Pool::finish_build(Seat& seat, const Job& job, Reply reply) {
   if (++builds_made_ % kBuildsBetweenTrims == 0) trim_kernel_cache();
 }
 
+bool Pool::retry(Job& job, Status status, bool worker_was_used) {
+  if (job.retried || status == Status::ok) return false;
+  // An earlier candidate may have done the damage, or the kept matrices have left no room.
+  const bool inherited = worker_was_used && leaves_damage(job.task, status);
+  const bool on_stand_in = needs_prediction(job.task) && (status == Status::crashed || status == Status::timeout);
+  // A kernel with a race is right most of the time, so a wrong result needs no second one.
+  if (!inherited && !on_stand_in && !(job.task.has_passed && status != Status::wrong)) return false;
+  job.retried = true;
+  job.task.stand_ins = job.task.stand_ins && !on_stand_in;
+  if (job.task.has_passed) job.program.clear();  // The build may be what failed.
+  waiting_.push_front(std::move(job));
+  return true;
+}
+
 void Pool::finish_run(Seat& seat, Job job, Measurement measurement) {
-  const bool had_other_tasks = seat.worker->orders_taken() > 1;
-  if (job.task.cold_start) {
+  const bool was_used = seat.worker->orders_taken() > 1;
+  const bool was_paused = seat.worker->was_paused();
+  if (job.task.cold_start || leaves_damage(job.task, measurement.status)) {
     seat.worker.reset();
     seat.empty_cache.reset();
-  } else if (leaves_damage(job.task, measurement.status)) {
-    seat.worker.reset();
-    // An earlier candidate may have done the damage, or the kept matrices have left no room.
-    if (had_other_tasks && !job.retried) {
-      job.retried = true;
-      waiting_.push_front(std::move(job));
-      return;
-    }
   } else if (job.task.device.type == DeviceType::host) {
     seat.worker->pause();
   }
+  if (was_paused && ++job.paused_runs <= kMostPausedRuns) return waiting_.push_front(std::move(job));
+  if (retry(job, measurement.status, was_used)) return;
+  if (!job.task.stand_ins && measurement.status == Status::ok)
+    without_stand_ins_.insert(job.task.candidate.variant->hash);
+
   if (Build* build = builds_.find(job.program)) {
     if (build->record.build_time) measurement.build_time = build->record.build_time;
     if (build->record.first_call_time) measurement.first_call_time = build->record.first_call_time;

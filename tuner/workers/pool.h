@@ -5,6 +5,7 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "tuner/core/recent.h"
@@ -35,6 +36,7 @@ class Pool : public Executor {
     Task task;
     std::string program;  ///< Names the build that it needs; empty if there is none to do ahead.
     bool retried = false;
+    int paused_runs = 0;
   };
 
   struct Build {
@@ -64,6 +66,8 @@ class Pool : public Executor {
   /// Starts all that can start. A task that needs the machine alone starts only if `alone_too`.
   void dispatch(bool alone_too);
   void finish_build(Seat& seat, const Job& job, Reply reply);
+  /// Queues the job again, once, if its failure may not be the candidate's fault.
+  bool retry(Job& job, Status status, bool worker_was_used);
   void finish_run(Seat& seat, Job job, Measurement measurement);
   std::vector<Worker*> busy_workers();
 
@@ -74,6 +78,7 @@ class Pool : public Executor {
   std::deque<Outcome> outcomes_;
   Recent<Manifest> manifests_;
   Recent<Build> builds_;
+  std::set<std::string> without_stand_ins_;  ///< The hashes of variants that are right only at their real size.
   int builds_made_ = 0;
 };
 

@@ -47,7 +47,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, status, reason, log, options, ma
                                    kernel_time, host_time, build_time, first_call_time, cold_start_time, limits, effort,
                                    measured_on)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, action, device, problem, candidate, limits, time_to_beat, iterations,
-                                   cold_start, ticket)
+                                   cold_start, has_passed, stand_ins, ticket)
 
 /// CBOR, unlike JSON, carries logs and binaries that are no valid text.
 inline std::string to_bytes(const nlohmann::json& message) {

@@ -69,6 +69,7 @@ const char* activity(Phase phase) {
 
 Worker::Worker(const std::string& program)
     : pulse_file_(checked(memfd_create("gemmtune-pulse", MFD_CLOEXEC), "start a worker")), pulse_(pulse_file_.get()) {
+  watch_for_pauses();
   std::array<int, 2> ends{};
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "start a worker");
   socket_ = Descriptor(ends[0]);
@@ -99,6 +100,9 @@ int Worker::reap() {
 
 void Worker::start(const Order& order) {
   ::kill(pid_, SIGCONT);
+  note_pauses();
+  paused_for_ = {};
+  stopped_ = false;
   ++orders_taken_;
   limits_ = order.task.limits;
   output_.clear();
@@ -112,18 +116,29 @@ void Worker::drain_output() {
   if (count > 0) output_.append(bytes.data(), std::min<std::size_t>(count, kMostOutput - output_.size()));
 }
 
+void Worker::note_pauses() {
+  siginfo_t change{};
+  waitid(P_PID, pid_, &change, WSTOPPED | WCONTINUED | WNOHANG);
+  const bool changed = change.si_pid != 0;
+  if (changed) stopped_ = change.si_code == CLD_STOPPED;
+  const Instant before = std::exchange(looked_at_, Clock::now());
+  const std::int64_t pauses = pause_count();
+  if (std::exchange(pauses_seen_, pauses) != pauses || changed || stopped_) paused_for_ += looked_at_ - before;
+}
+
 std::optional<Measurement> Worker::missed_deadline() const {
   const auto [phase, start] = pulse_.read();
-  if (phase == Phase::running && since(start) > limits_.launch) {
+  const Seconds spent = looked_at_ - start - paused_for_;
+  if (phase == Phase::running && spent > limits_.launch) {
     return failed(Status::timeout,
                   fmt::format("a launch did not end within the --timeout of {}", describe(limits_.launch)));
   }
-  if (phase == Phase::building && since(start) > limits_.build) {
+  if (phase == Phase::building && spent > limits_.build) {
     return failed(Status::timeout,
                   fmt::format("the build and first launch did not end within the --build-timeout of {}",
                               describe(limits_.build)));
   }
-  if (phase == Phase::preparing && since(start) > kPreparingLimit) {
+  if (phase == Phase::preparing && spent > kPreparingLimit) {
     return failed(Status::timeout, fmt::format("the worker hung {}", activity(phase)));
   }
   return std::nullopt;
@@ -142,7 +157,9 @@ std::optional<Reply> Worker::finish() {
   drain_output();
   Reply reply;
   pollfd socket{socket_.get(), POLLIN, 0};
-  if (poll(&socket, 1, 0) > 0) {
+  const bool answered = poll(&socket, 1, 0) > 0;
+  note_pauses();
+  if (answered) {
     const auto bytes = receive_message(socket_.get());
     try {
       reply = decode_reply(bytes.value_or(""));

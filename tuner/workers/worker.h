@@ -35,12 +35,16 @@ class Worker {
 
   [[nodiscard]] bool is_alive() const { return pid_ > 0; }
   [[nodiscard]] Phase phase() const { return pulse_.read().first; }
+  /// Whether the worker or the tuner was stopped during the last order, so that its times mean nothing.
+  [[nodiscard]] bool was_paused() const { return paused_for_ > Seconds(0); }
   [[nodiscard]] int orders_taken() const { return orders_taken_; }
 
  private:
   /// Kills the process and returns its wait status.
   int reap();
   void drain_output();
+  /// Adds the time since the last call to `paused_for_` if either process has been stopped in it.
+  void note_pauses();
   [[nodiscard]] std::optional<Measurement> missed_deadline() const;
   Measurement crash();
 
@@ -52,6 +56,10 @@ class Worker {
   int orders_taken_ = 0;
   Limits limits_;
   std::string output_;
+  Instant looked_at_;
+  Seconds paused_for_{};
+  std::int64_t pauses_seen_ = 0;
+  bool stopped_ = false;
 };
 
 /// Has a new worker carry out one order.

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "tuner/core/time.h"
+#include "tuner/tuning/assignments.h"
+
+namespace gemmtune {
+
+/// The requests, the costliest by weight times operations first.
+std::vector<const Request*> by_cost(const std::vector<Request>& requests);
+
+/// The order in which requests, given by cost, get their first answers. One that would take a large part of the time
+/// that is left waits until the end, so that a few huge problems cannot use up a short budget.
+std::vector<const Request*> in_answering_order(const std::vector<const Request*>& requests,
+                                               const Assignments& assignments, Seconds budget);
+
+}  // namespace gemmtune
