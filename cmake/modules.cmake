@@ -6,9 +6,12 @@ target_compile_options(gemmtune_settings INTERFACE -Wall -Wextra -Wpedantic -Wno
   $<$<BOOL:${GEMMTUNE_WERROR}>:-Werror>)
 
 # Makes the library gemmtune_NAME from a folder's sources. Further arguments are what it links to.
+# Nearly all of a compiler's time goes into the libraries' headers, so the sources are compiled ten at a time, and their
+# private names must differ.
 function(gemmtune_module name folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/(main|mpi_[a-z]+)\\.cpp$")
   add_library(gemmtune_${name} STATIC ${sources})
+  set_target_properties(gemmtune_${name} PROPERTIES UNITY_BUILD ON)
   target_link_libraries(gemmtune_${name} PUBLIC gemmtune_settings ${ARGN})
 endfunction()

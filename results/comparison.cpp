@@ -22,17 +22,17 @@ Identity identity_of(const Row& row) {
 /// For each subject the latest measurement of its best candidate, or a failure if it has no correct one.
 std::vector<std::pair<Subject, const Row*>> representatives(const Snapshot& snapshot, bool per_variant) {
   std::vector<std::pair<Subject, const Row*>> result;
-  for (const Standing& standing : standings_of(snapshot)) {
+  for (const Leaderboard& leaderboard : leaderboards_of(snapshot)) {
     std::map<std::string_view, std::string_view> leaders;
-    for (const Row* row : standing.leaders()) leaders[row->variant->name] = row->parameters;
+    for (const Row* row : leaderboard.leaders()) leaders[row->variant->name] = row->parameters;
     std::set<std::string> seen;
-    for (const Row* row : standing.latest) {
+    for (const Row* row : leaderboard.latest) {
       const auto leader = leaders.find(row->variant->name);
       const bool stands_for_variant =
           row->status != Status::ok || (leader != leaders.end() && leader->second == row->parameters);
       const std::string variant = per_variant ? row->variant->name : "";
       if (stands_for_variant && seen.insert(variant).second) {
-        result.emplace_back(Subject{standing.device->id, standing.problem->problem, variant}, row);
+        result.emplace_back(Subject{leaderboard.device->id, leaderboard.problem->problem, variant}, row);
       }
     }
   }

@@ -2,7 +2,7 @@
 
 #include <optional>
 #include <vector>
-#include "results/standings.h"
+#include "results/leaderboard.h"
 
 namespace gemmtune {
 

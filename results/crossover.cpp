@@ -7,57 +7,64 @@
 namespace gemmtune {
 namespace {
 
-const Problem& problem_of(const Duel& duel) { return duel.device->problem->problem; }
+const Problem& problem_of(const HostComparison& host_comparison) { return host_comparison.device->problem->problem; }
 
-bool is_plain_square(const Duel& duel) {
-  const Problem& p = problem_of(duel);
+bool is_plain_square(const HostComparison& host_comparison) {
+  const Problem& p = problem_of(host_comparison);
   return p == with_tight_defaults({p.precision, p.m, p.m, p.m});
 }
 
-Crossover settle(const std::vector<Duel>& duels, bool with_transfers) {
-  Crossover crossover{with_transfers, duels};
-  for (auto duel = duels.rbegin(); duel != duels.rend() && duel->device_wins(); ++duel) crossover.from = *duel;
+Crossover settle(const std::vector<HostComparison>& host_comparisons, bool with_transfers) {
+  Crossover crossover{with_transfers, host_comparisons};
+  for (auto host_comparison = host_comparisons.rbegin();
+       host_comparison != host_comparisons.rend() && host_comparison->device_wins(); ++host_comparison)
+    crossover.from = *host_comparison;
   return crossover;
 }
 
 }  // namespace
 
-bool Duel::device_wins() const {
+bool HostComparison::device_wins() const {
   const Estimate& time = device->time;
   return gain() > Seconds(0) &&
          !is_tie({time.median + transfers, time.low + transfers, time.high + transfers}, host->time);
 }
 
-std::optional<std::int64_t> Duel::calls_to_repay() const {
+std::optional<std::int64_t> HostComparison::calls_to_repay() const {
   if (!device->cold_start_time || gain() <= Seconds(0)) return std::nullopt;
   return std::max<std::int64_t>(1, std::ceil((*device->cold_start_time - device->time.median) / gain()));
 }
 
-std::vector<Crossover> crossovers(const std::vector<Standing>& standings) {
+std::vector<Crossover> crossovers(const std::vector<Leaderboard>& leaderboards) {
   std::map<std::pair<std::string_view, const StoredProblem*>, const Row*> host_winners;
-  for (const Standing& standing : standings) {
-    const Device& device = standing.device->device;
-    if (device.type == DeviceType::host) host_winners[{device.host, standing.problem}] = standing.winner();
+  for (const Leaderboard& leaderboard : leaderboards) {
+    const Device& device = leaderboard.device->device;
+    if (device.type == DeviceType::host) host_winners[{device.host, leaderboard.problem}] = leaderboard.winner();
   }
-  std::map<std::tuple<std::string_view, std::string_view, Precision>, std::vector<Duel>> groups;
-  for (const Standing& standing : standings) {
-    const StoredDevice& stored = *standing.device;
-    const Duel duel{standing.winner(), host_winners[{stored.device.host, standing.problem}]};
-    if (duel.device == nullptr || duel.host == nullptr || duel.device == duel.host) continue;
-    if (!duel.device->stale && !duel.host->stale) {
-      groups[{stored.label, stored.id, problem_of(duel).precision}].push_back(duel);
+  std::map<std::tuple<std::string_view, std::string_view, Precision>, std::vector<HostComparison>> groups;
+  for (const Leaderboard& leaderboard : leaderboards) {
+    const StoredDevice& stored = *leaderboard.device;
+    const HostComparison host_comparison{leaderboard.winner(), host_winners[{stored.device.host, leaderboard.problem}]};
+    if (host_comparison.device == nullptr || host_comparison.host == nullptr ||
+        host_comparison.device == host_comparison.host)
+      continue;
+    if (!host_comparison.device->stale && !host_comparison.host->stale) {
+      groups[{stored.label, stored.id, problem_of(host_comparison).precision}].push_back(host_comparison);
     }
   }
 
   std::vector<Crossover> result;
-  for (auto& [key, duels] : groups) {
-    if (std::ranges::count_if(duels, is_plain_square) >= 3) std::erase_if(duels, std::not_fn(is_plain_square));
-    std::ranges::stable_sort(duels, {}, [](const Duel& duel) { return flops(problem_of(duel)); });
-    result.push_back(settle(duels, false));
-    if (!transfer_time(result.back().device(), problem_of(duels.front()))) continue;
-    for (Duel& duel : duels)
-      duel.transfers = transfer_time(*duel.device->device, problem_of(duel)).value_or(Seconds(0));
-    result.push_back(settle(duels, true));
+  for (auto& [key, host_comparisons] : groups) {
+    if (std::ranges::count_if(host_comparisons, is_plain_square) >= 3)
+      std::erase_if(host_comparisons, std::not_fn(is_plain_square));
+    std::ranges::stable_sort(host_comparisons, {},
+                             [](const HostComparison& host_comparison) { return flops(problem_of(host_comparison)); });
+    result.push_back(settle(host_comparisons, false));
+    if (!transfer_time(result.back().device(), problem_of(host_comparisons.front()))) continue;
+    for (HostComparison& host_comparison : host_comparisons)
+      host_comparison.transfers =
+          transfer_time(*host_comparison.device->device, problem_of(host_comparison)).value_or(Seconds(0));
+    result.push_back(settle(host_comparisons, true));
   }
   return result;
 }

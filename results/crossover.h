@@ -2,12 +2,12 @@
 
 #include <optional>
 #include <vector>
-#include "results/standings.h"
+#include "results/leaderboard.h"
 
 namespace gemmtune {
 
 /// A device's winner and the host's, on one problem.
-struct Duel {
+struct HostComparison {
   const Row* device = nullptr;
   const Row* host = nullptr;
   Seconds transfers{};  ///< What is added to the device's time.
@@ -23,14 +23,15 @@ struct Duel {
 /// Where a device overtakes its machine's host in one precision.
 struct Crossover {
   bool with_transfers = false;
-  std::vector<Duel> duels;   ///< By operations: the plain squares if there are several, and else all problems.
-  std::optional<Duel> from;  ///< The smallest from which the device wins them all.
+  std::vector<HostComparison>
+      host_comparisons;  ///< By operations: the plain squares if there are several, and else all problems.
+  std::optional<HostComparison> from;  ///< The smallest from which the device wins them all.
 
-  [[nodiscard]] const StoredDevice& device() const { return *duels.front().device->device; }
-  [[nodiscard]] Precision precision() const { return duels.front().device->problem->problem.precision; }
+  [[nodiscard]] const StoredDevice& device() const { return *host_comparisons.front().device->device; }
+  [[nodiscard]] Precision precision() const { return host_comparisons.front().device->problem->problem.precision; }
 };
 
 /// One for resident data, and one with transfers if the device has been probed.
-std::vector<Crossover> crossovers(const std::vector<Standing>& standings);
+std::vector<Crossover> crossovers(const std::vector<Leaderboard>& leaderboards);
 
 }  // namespace gemmtune

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include "tuner/space/manifest.h"
+#include "tuner/space/manifest/manifest.h"
 
 namespace gemmtune {
 namespace {
@@ -23,8 +23,8 @@ struct Moments {
 
 }  // namespace
 
-std::vector<Milestone> milestones(const std::vector<const Row*>& rows) {
-  std::vector<Milestone> result;
+std::vector<Improvement> improvements(const std::vector<const Row*>& rows) {
+  std::vector<Improvement> result;
   std::map<std::int64_t, Seconds> by_run;
   Seconds tuning{};
   for (const Row* row : rows) {
@@ -71,17 +71,17 @@ WorkGroupMap work_group_map(const std::vector<const Row*>& rows) {
     map.cells.emplace(std::pair(configuration.at("WG_X"), configuration.at("WG_Y")), row);
   }
   if (map.cells.size() < 2) return {};
-  for (const auto& [name, values] : manifest_of(*rows.front()->variant).parameters) {
+  for (const auto& [name, values] : rows.front()->variant->manifest->parameters) {
     if (name == "WG_X") map.widths.insert(values.begin(), values.end());
     if (name == "WG_Y") map.heights.insert(values.begin(), values.end());
   }
   return map;
 }
 
-std::vector<FailureGroup> failure_groups(const std::vector<Standing>& standings) {
+std::vector<FailureGroup> failure_groups(const std::vector<Leaderboard>& leaderboards) {
   std::map<std::tuple<std::string_view, Precision, std::string_view, Status, bool, std::string>, FailureGroup> groups;
-  for (const Standing& standing : standings) {
-    for (const Row* row : standing.latest) {
+  for (const Leaderboard& leaderboard : leaderboards) {
+    for (const Row* row : leaderboard.latest) {
       if (row->status == Status::ok) continue;
       FailureGroup& group = groups[{row->device->id, row->problem->problem.precision, row->variant->name, row->status,
                                     row->stale, without_numbers(row->reason)}];

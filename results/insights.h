@@ -1,21 +1,21 @@
 #pragma once
 
 #include <set>
-#include "results/standings.h"
+#include "results/leaderboard.h"
 
 namespace gemmtune {
 
 /// What a search's results say about the search and its space.
 
 /// The best time that was known after so much tuning.
-struct Milestone {
+struct Improvement {
   Seconds tuning{};
   const Row* best = nullptr;
 };
 
-/// Each improvement among a standing's fresh search rows, which come oldest first, and last the search's end.
+/// Each improvement among a leaderboard's fresh search rows, which come oldest first, and last the search's end.
 /// Pauses between runs do not count.
-std::vector<Milestone> milestones(const std::vector<const Row*>& rows);
+std::vector<Improvement> improvements(const std::vector<const Row*>& rows);
 
 /// For each parameter that varied, the share of the variance in log time that its value explains (omega squared).
 /// Empty if too few of the rows, which are one variant's, are correct.
@@ -38,6 +38,6 @@ struct FailureGroup {
 };
 
 /// The largest group first.
-std::vector<FailureGroup> failure_groups(const std::vector<Standing>& standings);
+std::vector<FailureGroup> failure_groups(const std::vector<Leaderboard>& leaderboards);
 
 }  // namespace gemmtune

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 #include "results/connection.h"
+#include "tuner/space/manifest/manifest.h"
 
 namespace gemmtune {
 namespace {
@@ -120,7 +121,7 @@ void read_variants(SQLite::Database& database, Snapshot& snapshot) {
                     row.integer() != 0, row.text(),
                     row.integer() != 0};
     variant.files = std::move(files[variant.hash]);
-    const auto stored = std::make_shared<const Variant>(std::move(variant));
+    const auto stored = std::make_shared<const Variant>(with_manifest(std::move(variant)));
     snapshot.variants[stored->hash] = stored;
   }
 }

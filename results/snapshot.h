@@ -30,7 +30,7 @@ struct StoredProblem {
 struct Row {
   const StoredDevice* device = nullptr;
   const StoredProblem* problem = nullptr;
-  std::shared_ptr<const Variant> variant;
+  SharedVariant variant;
   std::string parameters;
   std::string measured_at;
   Stage stage = Stage::search;
@@ -64,8 +64,8 @@ struct Snapshot {
 
   std::map<std::string, StoredDevice> devices;
   std::map<std::string, StoredProblem> problems;
-  std::map<std::string, std::shared_ptr<const Variant>> variants;  ///< By hash.
-  std::vector<Row> rows;                                           ///< Oldest first.
+  std::map<std::string, SharedVariant> variants;  ///< By hash.
+  std::vector<Row> rows;                          ///< Oldest first.
 };
 
 /// How much of the measurements to read.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <set>
-#include "embedded/kernel_files.h"
-#include "tuner/space/kernel_files.h"
+#include "kernels/registry.h"
+#include "tuner/space/manifest/kernel_files.h"
 
 namespace gemmtune {
 namespace {
@@ -12,25 +12,14 @@ bool has_changed(const Variant& stored) {
   if (stored.kind != VariantKind::kernel) return false;
   if (stored.path.empty()) {
     const auto current = std::ranges::find(built_in_kernels(), stored.name, &Variant::name);
-    return current != built_in_kernels().end() && current->hash != stored.hash;
+    return current != built_in_kernels().end() && (*current)->hash != stored.hash &&
+           std::ranges::count((*current)->manifest->replaces, stored.hash) == 0;
   }
   const auto current = on_disk(stored);
   return current && current->hash != stored.hash;
 }
 
 }  // namespace
-
-const std::vector<Variant>& built_in_kernels() {
-  static const std::vector<Variant> kernels = [] {
-    const auto read = [](const std::filesystem::path& path) { return std::string(kernel_files().at(path)); };
-    std::vector<Variant> loaded;
-    for (const auto& file : kernel_files()) {
-      if (file.first.ends_with(".toml")) loaded.push_back(load_kernel(file.first, read));
-    }
-    return loaded;
-  }();
-  return kernels;
-}
 
 std::optional<Variant> on_disk(const Variant& kernel) {
   try {

@@ -4,9 +4,6 @@
 
 namespace gemmtune {
 
-/// The kernels in kernels/, which are part of the program.
-const std::vector<Variant>& built_in_kernels();
-
 /// A user's stored kernel as its files are now; nothing if they are gone.
 std::optional<Variant> on_disk(const Variant& kernel);
 

@@ -90,8 +90,8 @@ void Store::remember(const Device& d) {
 }
 
 void Store::remember(const Variant& v, const Device& device) {
-  write("INSERT OR REPLACE INTO variant VALUES ({})", v.hash, v.name, name_of(v.kind), v.manifest, v.source, v.path,
-        v.version, int{v.baseline}, int{v.given}, v.family, int{v.checks_itself});
+  write("INSERT OR REPLACE INTO variant VALUES ({})", v.hash, v.name, name_of(v.kind), v.manifest_text, v.source,
+        v.path, v.version, int{v.baseline}, int{v.given}, v.family, int{v.checks_itself});
   for (const auto& [name, contents] : v.files)
     write("INSERT OR IGNORE INTO variant_file VALUES ({})", v.hash, name, Blob{contents});
   write("INSERT OR REPLACE INTO current_variant VALUES ({})", device_id(device), v.name, v.hash, time_stamp());

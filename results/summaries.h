@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "results/standings.h"
+#include "results/leaderboard.h"
 
 /// Answers that span all the problems of a device.
 namespace gemmtune {
@@ -18,7 +18,7 @@ struct SingleChoice {
   double worst_loss = 0;
 };
 
-std::vector<SingleChoice> single_choices(const std::vector<Standing>& standings);
+std::vector<SingleChoice> single_choices(const std::vector<Leaderboard>& leaderboards);
 
 /// A variant's best times over a device's problems, each times its weight.
 struct Total {
@@ -29,6 +29,6 @@ struct Total {
   bool checks_itself = false;
 };
 
-std::vector<Total> totals(const std::vector<Standing>& standings);
+std::vector<Total> totals(const std::vector<Leaderboard>& leaderboards);
 
 }  // namespace gemmtune

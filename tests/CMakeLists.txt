@@ -7,6 +7,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET default) # The stand-in libraries export all tha
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(tiny_.*|.*_benchmark)\\.cpp$")
 add_executable(gemmtune_tests ${sources})
+set_target_properties(gemmtune_tests PROPERTIES UNITY_BUILD ON)
 add_dependencies(gemmtune_tests gemmtune gemmtune-mpi time_calls)
 
 add_executable(coordinator_benchmark cluster/coordinator_benchmark.cpp support/samples.cpp)

@@ -1,4 +1,4 @@
-#include "tuner/space/outputs.h"
+#include "tuner/core/outputs.h"
 
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <sys/stat.h>

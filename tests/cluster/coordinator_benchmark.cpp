@@ -39,15 +39,15 @@ class InstantDevices : public Executor {
 
 void coordinate(Link& link, Agent& agent, const std::string& sweep, const Settings& settings) {
   const Idle idle = [&](Instant until) { agent.step(until); };
-  const Fleet fleet = form_fleet(survey_ranks(link, idle, {}), {"all"});
-  const Device& device = fleet.teams.at(0).device;
+  const ClusterLayout layout = plan_layout(collect_inventories(link, idle, {}), {"all"});
+  const Device& device = layout.pools.at(0).device;
   const Catalog catalog;
-  const auto assignments = assign(expand(read_sweeps({sweep}, {})), fleet, catalog);
+  const auto assignments = assign(expand(read_sweeps({sweep}, {})), layout, catalog);
   const Folder folder;
   Store store(folder / "gemmtune.db", {});
   store.remember(device);
-  for (const CatalogEntry& entry : catalog.entries()) store.remember(*entry.variant, device);
-  Coordinator coordinator(link, fleet, kBatch, idle);
+  for (const SharedVariant& entry : catalog.variants()) store.remember(*entry, device);
+  Coordinator coordinator(link, layout, kBatch, idle);
   Progress last;
   tune(assignments, settings, now(), coordinator, store, [&](const Progress& progress) {
     if (progress.outcome != nullptr) last = progress;
@@ -70,12 +70,12 @@ int main(int argc, char** argv) {
   Agent agent(link, devices, [&](const std::vector<std::string>& /*backends*/) {
     std::vector<Device> cards(link.rank() == 0 ? 0 : std::stoul(argv[3]));
     for (std::size_t i = 0; i < cards.size(); ++i) cards[i] = card(std::to_string(i));
-    return survey_of(std::to_string(link.rank()), cards);
+    return inventory_of(std::to_string(link.rank()), cards);
   });
   if (link.rank() == 0) {
     coordinate(link, agent, argv[1],
                {.strategy = parse_name<StrategyKind>(argv[2]), .budget = parse_duration(argv[4])});
-    dismiss_ranks(link);
+    stop_ranks(link);
   } else {
     agent.serve();
   }

@@ -11,25 +11,26 @@ namespace {
 struct Letter {
   int to = 0;
   Channel channel = Channel::to_agent;
-  Note note;
+  RankMessage message;
   bool delivered = false;
 };
 
-/// Ranks within this process. All notes stay in the mail, for a test to read.
+/// Ranks within this process. All messages stay in the mail, for a test to read.
 class LocalLink : public Link {
  public:
   LocalLink(std::vector<Letter>& mail, int rank, int size) : mail_(mail), rank_(rank), size_(size) {}
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int size() const override { return size_; }
 
-  void send(int to, Channel channel, const Note& note) override {
-    mail_.push_back({to, channel, decode_note(encode(note))});
-    mail_.back().note.sender = rank_;
+  void send(int to, Channel channel, const RankMessage& message) override {
+    mail_.push_back({to, channel, decode_message(encode(message))});
+    mail_.back().message.sender = rank_;
   }
 
-  std::optional<Note> receive(Channel channel) override {
+  std::optional<RankMessage> receive(Channel channel) override {
     for (Letter& letter : mail_) {
-      if (letter.to == rank_ && letter.channel == channel && !std::exchange(letter.delivered, true)) return letter.note;
+      if (letter.to == rank_ && letter.channel == channel && !std::exchange(letter.delivered, true))
+        return letter.message;
     }
     return std::nullopt;
   }
@@ -50,20 +51,20 @@ class Coordinating : public testing::Test {
     bool stalled = false;
   };
 
-  void start(const std::vector<Survey>& surveys, std::size_t batch, Seconds patience = kLongestSilence) {
-    for (int rank = 0; rank < std::ssize(surveys); ++rank) ranks.emplace_back(mail, rank, surveys.size());
-    fleet = form_fleet(surveys, {""});
+  void start(const std::vector<Inventory>& inventories, std::size_t batch, Seconds patience = kLongestSilence) {
+    for (int rank = 0; rank < std::ssize(inventories); ++rank) ranks.emplace_back(mail, rank, inventories.size());
+    layout = plan_layout(inventories, {""});
     const Idle idle = [this](Instant /*until*/) {
       for (Rank& rank : ranks) {
         if (!rank.stalled) rank.agent.step(now());
       }
     };
-    coordinator = std::make_unique<Coordinator>(ranks[0].link, fleet, batch, idle, patience);
+    coordinator = std::make_unique<Coordinator>(ranks[0].link, layout, batch, idle, patience);
   }
 
   void submit(int count, Action action = Action::measure) {
     for (int x = 0; x < count; ++x)
-      coordinator->submit({action, fleet.teams[0].device, shape(8, 8, 8), {kernel, {{"X", x}}}});
+      coordinator->submit({action, layout.pools[0].device, shape(8, 8, 8), {kernel, {{"X", x}}}});
   }
 
   std::vector<Outcome> collect(Seconds quiet = Seconds(30)) {
@@ -72,11 +73,11 @@ class Coordinating : public testing::Test {
     return outcomes;
   }
 
-  std::vector<Survey> two_machines{survey_of("a", {card("x")}), survey_of("b", {card("y")})};
-  std::shared_ptr<const Variant> kernel = candidate_from(sample_kernel("mine")).variant;
+  std::vector<Inventory> two_machines{inventory_of("a", {card("x")}), inventory_of("b", {card("y")})};
+  SharedVariant kernel = candidate_from(sample_kernel("mine")).variant;
   std::vector<Letter> mail;
   std::deque<Rank> ranks;
-  Fleet fleet;
+  ClusterLayout layout;
   std::unique_ptr<Coordinator> coordinator;
 };
 
@@ -90,8 +91,8 @@ TEST_F(Coordinating, SendsBatchesAndTheSourceOnce) {
   std::vector<std::size_t> batches;
   std::size_t sources = 0;
   for (const Letter& letter : mail) {
-    if (letter.note.topic == Topic::tasks) batches.push_back(letter.note.tasks.size());
-    sources += letter.note.variants.size();
+    if (letter.message.type == MessageType::tasks) batches.push_back(letter.message.tasks.size());
+    sources += letter.message.variants.size();
   }
   EXPECT_EQ(std::ranges::max(batches), 4);
   EXPECT_EQ(sources, 2);
@@ -116,14 +117,15 @@ TEST_F(Coordinating, AllSamplesGoToOneDevice) {
 }
 
 TEST_F(Coordinating, ProcessorsOfOneMachineTakeTurns) {
-  const Survey box = survey_of("a", {processor("0"), processor("1"), processor("2")});
+  const Inventory box = inventory_of("a", {processor("0"), processor("1"), processor("2")});
   start({box, box, box}, 2);
   submit(30);
   ASSERT_THAT(collect(), SizeIs(30));
   std::map<int, std::size_t> busy;
   for (const Letter& letter : mail) {
-    if (letter.note.topic == Topic::tasks) busy[letter.to] += letter.note.tasks.size();
-    if (letter.note.topic == Topic::result && --busy[letter.note.sender] == 0) busy.erase(letter.note.sender);
+    if (letter.message.type == MessageType::tasks) busy[letter.to] += letter.message.tasks.size();
+    if (letter.message.type == MessageType::result && --busy[letter.message.sender] == 0)
+      busy.erase(letter.message.sender);
     ASSERT_LE(busy.size(), 1);
   }
   for (const Rank& rank : ranks) EXPECT_GE(rank.executor.measured.size(), 6);

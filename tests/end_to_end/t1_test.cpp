@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 #include "tests/support/expect.h"
 #include "tests/support/process.h"
-#include "tuner/space/python_list.h"
+#include "tuner/space/expression/python_list.h"
 
 namespace gemmtune {
 namespace {

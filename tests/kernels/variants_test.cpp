@@ -3,7 +3,7 @@
 #include "tests/support/real_machine.h"
 #include "tests/support/samples.h"
 #include "tuner/space/call.h"
-#include "tuner/space/options.h"
+#include "tuner/space/variant_space.h"
 #include "tuner/tuning/catalog.h"
 
 namespace gemmtune {
@@ -45,10 +45,10 @@ std::vector<Build> builds() {
   using enum Precision;
   std::vector<Build> all;
   const Catalog catalog;
-  for (const CatalogEntry& entry : catalog.entries()) {
+  for (const SharedVariant& entry : catalog.variants()) {
     // A kernel with requirements is for one vendor's hardware, and cannot run on PoCL.
-    if (!entry.manifest || !entry.manifest->requirements.empty()) continue;
-    const std::string& variant = entry.variant->name;
+    if (!entry->manifest || !entry->manifest->requirements.empty()) continue;
+    const std::string& variant = entry->name;
     all.push_back({variant, "default", model(fp32, "NN", 37, 53, 29), std::nullopt});
     all.push_back({variant, "fp64_NT", model(fp64, "NT", 53, 37, 91), small({})});
     all.push_back({variant, "fp32_TN", model(fp32, "TN", 64, 32, 96), small({})});
@@ -91,10 +91,10 @@ TEST_P(Kernel, MatchesTheReference) {
   const Build& build = GetParam();
   RealMachine machine;
   const Catalog catalog;
-  const auto variant = catalog.find(build.variant)->variant;
-  const Manifest manifest = parse_manifest(variant->manifest, variant->name);
+  const auto variant = catalog.find(build.variant);
+  const Manifest& manifest = *variant->manifest;
   const Overrides among = build.among.value_or(Overrides());
-  const Options options = options_of(manifest, build.problem, machine.pocl, among);
+  const VariantSpace options = variant_space(manifest, build.problem, machine.pocl, among);
   Random random(std::stoull(fingerprint(build.variant + build.label), nullptr, 16));
   const Point point =
       build.among ? options.allowed.sample(random).value_or(options.starts.at(0)) : options.starts.at(0);
@@ -108,7 +108,7 @@ TEST_P(Kernel, MatchesTheReference) {
   EXPECT_TRUE(rc::check([&] {
     const Problem problem = draw_problem_like(build.problem, kLargest);
     RC_PRE(compiled_with(problem) == built);
-    RC_PRE(options_of(manifest, problem, machine.pocl, among).allowed.broken_rule(point) == nullptr);
+    RC_PRE(variant_space(manifest, problem, machine.pocl, among).allowed.broken_rule(point) == nullptr);
     RC_ASSERT(fault_of(machine, candidate, problem) == std::string());
   }));
 }
@@ -124,13 +124,13 @@ TEST(Kernels, EachHasADefaultOnEveryKindOfDevice) {
   devices[3].type = DeviceType::cpu;
   devices[3].vector_bytes = 32;
   const Catalog catalog;
-  for (const CatalogEntry& entry : catalog.entries()) {
-    const Manifest manifest = parse_manifest(entry.variant->manifest, entry.variant->name);
+  for (const SharedVariant& entry : catalog.variants()) {
+    const Manifest& manifest = *entry->manifest;
     for (const Device& device : devices) {
       for (const Problem& problem : {shape(1, 1, 1), shape(4097, 4097, 4097), shape(3072, 1, 1024, Precision::fp16),
                                      shape(512, 8, 500'000, Precision::fp64)}) {
         if (!manifest.requirements.empty() && !why_kernel_cannot(manifest, problem, device).empty()) continue;
-        const Options options = options_of(manifest, problem, device, {});
+        const VariantSpace options = variant_space(manifest, problem, device, {});
         ASSERT_FALSE(options.starts.empty()) << manifest.name << " on " << describe(problem);
         EXPECT_FALSE(
             plan_call(manifest, problem, device, options.space.configuration(options.starts[0])).launches.empty());
@@ -141,7 +141,7 @@ TEST(Kernels, EachHasADefaultOnEveryKindOfDevice) {
 
 Candidate library(VariantKind kind) {
   const KnownLibrary& known = *std::ranges::find(known_libraries(), kind, &KnownLibrary::kind);
-  Order order{Errand::inspect_library};
+  Order order{Operation::inspect_library};
   order.task.candidate = candidate_from({.name = known.name, .kind = kind, .path = known.files.at(0)}, {});
   return candidate_from(ask_once(program(), order).library, {});
 }

@@ -5,7 +5,7 @@
 #include "tests/support/fake_backend.h"
 #include "tests/support/samples.h"
 #include "tuner/core/statistics.h"
-#include "tuner/measure/rig.h"
+#include "tuner/measure/measurer.h"
 #include "tuner/measure/sampling.h"
 
 namespace gemmtune {
@@ -50,7 +50,7 @@ TEST(Sampler, RetriesAReadingThatTheHostSleptThrough) {
 
 class Timing : public testing::Test {
  protected:
-  Timing() : backend(new FakeBackend), rig(std::unique_ptr<Backend>(backend), fake_gpu(), [](Phase /*phase*/) {}) {
+  Timing() : backend(new FakeBackend), measurer(std::unique_ptr<Backend>(backend), fake_gpu(), [](Phase /*phase*/) {}) {
     backend->solve = [](const Operands& operands) {
       multiply_rightly<float>(operands);
       std::this_thread::sleep_for(Seconds(0.01));
@@ -58,13 +58,13 @@ class Timing : public testing::Test {
   }
 
   FakeBackend* backend;
-  Rig rig;
+  Measurer measurer;
   Task task{Action::measure, fake_gpu(), shape(4, 4, 4), candidate_from({.name = "fake"}, {})};
 };
 
 TEST_F(Timing, TheCheckedFirstCallIsNoSample) {
   task.iterations = 3;
-  const Measurement result = rig.run(task, "");
+  const Measurement result = measurer.run(task, "");
   EXPECT_THAT(result.samples, SizeIs(3));
   EXPECT_EQ(backend->events, "[c][c][c][c]");
   EXPECT_TRUE(result.first_call_time && result.build_time && result.host_time);
@@ -74,7 +74,7 @@ TEST_F(Timing, AWrongCandidateIsNeverTimed) {
   backend->solve = [](const Operands& /*operands*/) {};
   for (const Action action : {Action::measure, Action::sample}) {
     task.action = action;
-    const Measurement result = rig.run(task, "");
+    const Measurement result = measurer.run(task, "");
     EXPECT_EQ(name_of(result.status), "wrong");
     EXPECT_TRUE(result.samples.empty());
   }
@@ -82,14 +82,14 @@ TEST_F(Timing, AWrongCandidateIsNeverTimed) {
 
 TEST_F(Timing, AHopelessCandidateCostsTwoLaunches) {
   task.time_to_beat = Seconds(1e-4);
-  EXPECT_EQ(name_of(rig.run(task, "").status), "ok");
+  EXPECT_EQ(name_of(measurer.run(task, "").status), "ok");
   EXPECT_EQ(backend->events, "[c][c]");
 }
 
 TEST_F(Timing, EventTimesThatTheHostContradictsNeverCount) {
   for (const double factor : {0.0, -1.0, 0.01, 10.0}) {
     backend->markers = [=](Seconds truth) { return factor * truth; };
-    const Measurement result = rig.run(task, "");
+    const Measurement result = measurer.run(task, "");
     EXPECT_EQ(name_of(result.status), "bad_timing") << factor;
     EXPECT_TRUE(result.samples.empty());
   }
@@ -98,7 +98,7 @@ TEST_F(Timing, EventTimesThatTheHostContradictsNeverCount) {
 TEST_F(Timing, AColdCacheIsFlushedOutsideEachTimedCall) {
   task.problem.cache = Cache::cold;
   task.iterations = 2;
-  EXPECT_THAT(rig.run(task, "").samples, SizeIs(2));
+  EXPECT_THAT(measurer.run(task, "").samples, SizeIs(2));
   EXPECT_EQ(backend->events, "[c]f[c]f[c]");
 }
 

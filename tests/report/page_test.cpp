@@ -20,7 +20,7 @@ void fill(History& history) {
   const auto grid = std::make_shared<const Variant>(
       Variant{.name = "grid",
               .kind = VariantKind::clblast_tuned,
-              .manifest = "name = 'grid'\n[parameters]\nWG_X = [1, 2, 4, 8]\nWG_Y = [1, 2, 4]",
+              .manifest_text = "name = 'grid'\n[parameters]\nWG_X = [1, 2, 4, 8]\nWG_Y = [1, 2, 4]",
               .hash = "grid"});
   for (const std::int64_t size : {1000, 100, 2000}) {
     history.problem = shape(size, size, size);

@@ -1,4 +1,4 @@
-#include "report/tables.h"
+#include "report/tables/tables.h"
 #include "tests/support/expect.h"
 #include "tests/support/history.h"
 
@@ -42,13 +42,13 @@ class TwoShapes : public testing::Test {
 
 TEST_F(TwoShapes, TheKernelToShipLosesLeastByWeight) {
   const Records rows =
-      history.table([](const auto& standings) { return single_choice_table(single_choices(standings)); });
+      history.table([](const auto& leaderboards) { return single_choice_table(single_choices(leaderboards)); });
   EXPECT_THAT(
       rows, ElementsAre(IsSupersetOf(Record{{"variant", "allrounder"}, {"mean_loss", "0.05"}, {"worst_loss", "0.2"}})));
 }
 
 TEST_F(TwoShapes, TotalsAreWeightedAndIncompleteOnesComeLast) {
-  const Records rows = history.table([](const auto& standings) { return total_table(totals(standings)); });
+  const Records rows = history.table([](const auto& leaderboards) { return total_table(totals(leaderboards)); });
   EXPECT_THAT(column(rows, "variant"), ElementsAre("allrounder", "specialist", "fragile"));
   EXPECT_THAT(column(rows, "total_ms"), ElementsAre("31.2", "61.0", "1.1"));
   EXPECT_THAT(column(rows, "problems_failed"), ElementsAre("0", "0", "1"));

@@ -1,10 +1,10 @@
-#include "report/source_export.h"
-#include "report/c_expression.h"
-#include "results/staleness.h"
+#include "report/exports/source_export.h"
+#include "kernels/registry.h"
+#include "report/exports/c_expression.h"
 #include "tests/support/expect.h"
 #include "tests/support/process.h"
 #include "tests/support/samples.h"
-#include "tuner/space/options.h"
+#include "tuner/space/variant_space.h"
 
 namespace gemmtune {
 namespace {
@@ -36,10 +36,9 @@ TEST(SourceExport, TheHeaderOfEachBuiltInKernelCompiles) {
   hopper.local_memory = 227 << 10;
   const Problem problem = shape(512, 512, 512, Precision::fp16);
   std::string all;
-  for (const Variant& kernel : built_in_kernels()) {
-    const Options options = options_of(manifest_of(kernel), problem, hopper, {});
-    all += source_header(candidate_from(kernel, options.space.configuration(options.starts.at(0))), problem, hopper,
-                         kernel.name);
+  for (const SharedVariant& kernel : built_in_kernels()) {
+    const VariantSpace options = variant_space(*kernel->manifest, problem, hopper, {});
+    all += source_header({kernel, options.space.configuration(options.starts.at(0))}, problem, hopper, kernel->name);
   }
   folder.write("all.c",
                all + "int main(void) { return !wgmma_supports(&wgmma_tuned) || !regtiled_supports(&regtiled_tuned); }");

@@ -75,8 +75,8 @@ class OneHostName : public testing::Test {
   static std::map<std::string, std::int64_t> rivals_in(const std::string& path) {
     const Snapshot snapshot = read_snapshot(path, Extent::leaders);
     std::map<std::string, std::int64_t> rivals;
-    for (const Crossover& one : crossovers(standings_of(snapshot)))
-      rivals[one.device().device.host] = std::lround(milliseconds(one.duels.at(0).host->time.median));
+    for (const Crossover& one : crossovers(leaderboards_of(snapshot)))
+      rivals[one.device().device.host] = std::lround(milliseconds(one.host_comparisons.at(0).host->time.median));
     return rivals;
   }
 

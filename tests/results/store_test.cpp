@@ -62,7 +62,7 @@ TEST(Store, MigrationsKeepTheDataAndRunAllOrNone) {
   EXPECT_EQ(number(query(history.path, "SELECT joules FROM measurement").at(0), "joules"), 7);
 }
 
-TEST(Standings, AChangedSourceOrDriverMakesRowsStale) {
+TEST(Leaderboards, AChangedSourceOrDriverMakesRowsStale) {
   History history;
   history.add(kernel("mine", 0), 1);
   history.add(kernel("mine", 1, "// edited"), 5);
@@ -75,7 +75,7 @@ TEST(Standings, AChangedSourceOrDriverMakesRowsStale) {
   EXPECT_EQ(history.best().at(0).at("variant"), "other");
 }
 
-TEST(Standings, DevicesOfOneNameAndCacheStatesStayApart) {
+TEST(Leaderboards, DevicesOfOneNameAndCacheStatesStayApart) {
   History history;
   history.add(kernel("mine"), 1);
   history.device = fake_gpu("1");
@@ -88,7 +88,7 @@ TEST(Standings, DevicesOfOneNameAndCacheStatesStayApart) {
   EXPECT_THAT(column(best, "time_ms"), ElementsAre("1.0", "2.0", "3.0"));
 }
 
-TEST(Standings, AFinalOutranksLuckAndALaterFailureUnseatsTheWinner) {
+TEST(Leaderboards, AFinalOutranksLuckAndALaterFailureUnseatsTheWinner) {
   History history;
   history.add(kernel("mine", 0), 1);
   history.add(kernel("mine", 1), 2, Stage::final);
@@ -106,7 +106,7 @@ std::set<std::string> essence(const Records& rows) {
   return result;
 }
 
-TEST(Standings, TheSqlViewsAgreeWithTheCommandsOnRandomHistories) {
+TEST(Leaderboards, TheSqlViewsAgreeWithTheCommandsOnRandomHistories) {
   History history;
   std::mt19937_64 random(1);
   for (int step = 0; step < 600; ++step) {
@@ -123,7 +123,7 @@ TEST(Standings, TheSqlViewsAgreeWithTheCommandsOnRandomHistories) {
     EXPECT_EQ(essence(query(history.path, "SELECT * FROM results")), essence(history.results()));
     for (const bool per_variant : {false, true}) {
       const auto table = [&](Extent extent) {
-        return render(best_table(standings_of(read_snapshot(history.path, extent)), per_variant), Format::csv);
+        return render(best_table(leaderboards_of(read_snapshot(history.path, extent)), per_variant), Format::csv);
       };
       EXPECT_EQ(table(Extent::leaders), table(Extent::all));
     }

@@ -42,7 +42,7 @@ TEST_F(Choosing, TakesTheTunedShapeThenTheNearestThenADefault) {
 
 TEST_F(Choosing, SkipsAWinnerWhoseConstraintsFail) {
   Variant picky = sample_kernel("picky");
-  picky.manifest = "constraints = ['k % 64 == 0']\n" + picky.manifest;
+  picky.manifest_text = "constraints = ['k % 64 == 0']\n" + picky.manifest_text;
   history.problem = shape(256, 256, 256);
   history.add(candidate_from(picky), 1);
   tune("far", shape(8, 8, 8), 1);

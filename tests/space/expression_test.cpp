@@ -1,4 +1,4 @@
-#include "tuner/space/expression.h"
+#include "tuner/space/expression/expression.h"
 
 #include "tests/support/expect.h"
 #include "tuner/core/time.h"

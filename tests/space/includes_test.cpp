@@ -1,4 +1,4 @@
-#include "tuner/space/includes.h"
+#include "tuner/space/includes/includes.h"
 
 #include <map>
 

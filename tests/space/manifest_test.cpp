@@ -1,11 +1,11 @@
-#include "tuner/space/manifest.h"
+#include "tuner/space/manifest/manifest.h"
 
 #include "tests/support/expect.h"
 #include "tests/support/samples.h"
 #include "tuner/space/call.h"
-#include "tuner/space/kernel_files.h"
-#include "tuner/space/options.h"
-#include "tuner/space/t1.h"
+#include "tuner/space/manifest/kernel_files.h"
+#include "tuner/space/t1/t1.h"
+#include "tuner/space/variant_space.h"
 
 namespace gemmtune {
 namespace {
@@ -33,13 +33,14 @@ std::string edited(const std::string& from, const std::string& to) {
 Manifest simple() { return parse_manifest(kSimple, "simple.toml"); }
 
 TEST(Manifest, OffersTheValidCombinationsWithTheDefaultFirst) {
-  const Options options = options_of(simple(), shape(64, 64, 64), fake_gpu(), {});
+  const VariantSpace options = variant_space(simple(), shape(64, 64, 64), fake_gpu(), {});
   EXPECT_EQ(options.space.count().configurations, 6);
   EXPECT_THAT(options.starts, ElementsAre(Point{16, 16}));
 }
 
 TEST(Manifest, ANamedConfigurationThatCannotRunKeepsItsReason) {
-  const Options options = options_of(simple(), shape(64, 64, 64), fake_gpu(), {{"WG_X", {4, 64}}, {"WG_Y", {8}}});
+  const VariantSpace options =
+      variant_space(simple(), shape(64, 64, 64), fake_gpu(), {{"WG_X", {4, 64}}, {"WG_Y", {8}}});
   EXPECT_THAT(options.named, ElementsAre(Point{4, 8}));
   ASSERT_THAT(options.refused, SizeIs(1));
   EXPECT_EQ(describe(options.refused[0].configuration), "WG_X=64 WG_Y=8");

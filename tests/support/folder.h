@@ -5,7 +5,7 @@
 #include <string>
 
 #include "tuner/core/errors.h"
-#include "tuner/space/files.h"
+#include "tuner/core/files.h"
 
 namespace gemmtune {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/tables.h"
+#include "report/tables/tables.h"
 #include "results/store.h"
 #include "tests/support/records.h"
 #include "tests/support/samples.h"
@@ -29,19 +29,19 @@ class History {
     store.add({{{Action::measure, device, problem, candidate}, measurement}}, stage);
   }
 
-  /// The rows of the table that `make` gives for the standings.
+  /// The rows of the table that `make` gives for the leaderboards.
   template <typename Make>
   Records table(const Make& make) {
     store.commit();
     const Snapshot snapshot = read_snapshot(path);
-    return from_json(render(make(standings_of(snapshot)), Format::json));
+    return from_json(render(make(leaderboards_of(snapshot)), Format::json));
   }
 
   Records best() {
-    return table([](const auto& standings) { return best_table(standings, false); });
+    return table([](const auto& leaderboards) { return best_table(leaderboards, false); });
   }
   Records results() {
-    return table([](const auto& standings) { return results_table(latest_rows(standings)); });
+    return table([](const auto& leaderboards) { return results_table(latest_rows(leaderboards)); });
   }
 
   Folder folder;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tests/support/samples.h"
-#include "tuner/cluster/notes.h"
+#include "tuner/cluster/rank_messages.h"
 
 namespace gemmtune {
 
@@ -19,7 +19,8 @@ inline Device processor(const std::string& instance) {
 }
 
 /// What a rank finds on a made-up machine that shows it these devices.
-inline Survey survey_of(const std::string& machine, std::vector<Device> devices, std::vector<Variant> libraries = {}) {
+inline Inventory inventory_of(const std::string& machine, std::vector<Device> devices,
+                              std::vector<Variant> libraries = {}) {
   for (int index = 0; index < std::ssize(devices); ++index) devices[index].index = index;
   devices.push_back({.name = "host", .vendor = "Acme", .global_memory = 1 << 30, .max_allocation = 1 << 30});
   for (Device& device : devices) device.host = machine;

@@ -11,7 +11,7 @@ namespace gemmtune {
 struct RealMachine {
   RealMachine() {
     use_kernel_cache();
-    const std::vector<Device> devices = ask_once(program(), {Errand::list_devices}).devices;
+    const std::vector<Device> devices = ask_once(program(), {Operation::list_devices}).devices;
     host = devices.back();
     pocl = select_devices(devices, "pthread").front();
   }

@@ -1,6 +1,7 @@
 #include "tests/support/samples.h"
 
-#include "tuner/space/kernel_files.h"
+#include "tuner/space/manifest/kernel_files.h"
+#include "tuner/space/manifest/manifest.h"
 
 namespace gemmtune {
 namespace {
@@ -60,12 +61,12 @@ Variant sample_kernel(const std::string& name, const std::string& afterwards, in
 }
 
 void save(const Variant& kernel, const Folder& folder) {
-  folder.write(kernel.name + ".toml", kernel.manifest);
+  folder.write(kernel.name + ".toml", kernel.manifest_text);
   folder.write(kernel.name + ".cl", kernel.source);
 }
 
 Candidate candidate_from(Variant variant, Configuration configuration) {
-  return {std::make_shared<const Variant>(std::move(variant)), std::move(configuration)};
+  return {std::make_shared<const Variant>(with_manifest(std::move(variant))), std::move(configuration)};
 }
 
 }  // namespace gemmtune

@@ -157,8 +157,8 @@ TEST(Sweep, AnIgnoredColumnHidesNoMistake) {
 
 TEST(Sweep, AKernelsSizeIsAColumnWhateverItResembles) {
   Family blur;
-  blur.general.family = "blur";
-  blur.general.sizes = {{"rows", 1}, {"height", 1}, {"radius", 1}};
+  blur.custom.family = "blur";
+  blur.custom.sizes = {{"rows", 1}, {"height", 1}, {"radius", 1}};
   const auto rows = parse_sweep("size,rows,height,radius\n8,2,3,4\n", "s.csv", {blur});
   EXPECT_THAT(described(expand(rows, {blur})), ElementsAre("blur height=3 radius=4 rows=2"));
   EXPECT_THAT(refusal_of([&] { expand(rows); }), HasSubstr("a GEMM, which has no such size"));

@@ -32,7 +32,7 @@ class Tuning : public testing::Test {
     executor.sampled.clear();
     Store store(path, {});
     store.remember(device);
-    for (const CatalogEntry& entry : catalog.entries()) store.remember(*entry.variant, device);
+    for (const SharedVariant& entry : catalog.variants()) store.remember(*entry, device);
     return tune(assignments(sweep), settings, now(), executor, store, [](const Progress& /*progress*/) {});
   }
 
@@ -44,15 +44,15 @@ class Tuning : public testing::Test {
   std::pair<int, int> noisy_finals(double gain) {
     const Assignments all = assignments("size,variant\n64,mine\n");
     const auto assigned = all.of(all.requests().at(0));
-    const Contest contest(assigned.at(0), settings);
-    const auto finalist = [&](int x) { return Finalist{&contest, {{catalog.find("mine")->variant, {{"X", x}}}, {}}}; };
+    const ProblemSearch search(assigned.at(0), settings);
+    const auto finalist = [&](int x) { return Finalist{&search, {{catalog.find("mine"), {{"X", x}}}, {}}}; };
     Random random(1);
     std::normal_distribution noise(1.0, 0.03);
     executor.ms = [&](const Task& task) { return noise(random) / (x_of(task) == 1 ? gain : 1); };
     int wins = 0;
     int ties = 0;
     for (int trial = 0; trial < 200; ++trial) {
-      const auto outcomes = hold_final(executor, {finalist(0), finalist(1)}, {}, Seconds(100), now() + kForever);
+      const auto outcomes = run_final(executor, {finalist(0), finalist(1)}, {}, Seconds(100), now() + kForever);
       const Estimate first = estimate(outcomes.at(0).measurement.samples);
       const Estimate second = estimate(outcomes.at(1).measurement.samples);
       ties += is_tie(first, second) ? 1 : 0;

@@ -5,7 +5,7 @@
 #include "tests/support/expect.h"
 #include "tests/support/real_machine.h"
 #include "tests/support/samples.h"
-#include "tuner/space/options.h"
+#include "tuner/space/variant_space.h"
 #include "tuner/sweep/requests.h"
 #include "tuner/tuning/catalog.h"
 #include "tuner/tuning/tuner.h"
@@ -73,8 +73,8 @@ TEST_F(Workers, SurviveASourceThatDoesNotCompile) {
 TEST_F(Workers, PredictALaunchThatWouldOutlastTheBudget) {
   const Catalog catalog;
   const Problem huge = shape(8192, 8192, 8192);
-  const auto naive = catalog.find("naive")->variant;
-  const Options options = options_of(parse_manifest(naive->manifest, naive->name), huge, machine.pocl, {});
+  const auto naive = catalog.find("naive");
+  const VariantSpace options = variant_space(*naive->manifest, huge, machine.pocl, {});
   const Measurement result =
       machine.measure({naive, options.space.configuration(options.starts.at(0))}, huge, {.worthwhile = Seconds(1)});
   EXPECT_EQ(name_of(result.status), "skipped");
@@ -116,7 +116,7 @@ TEST_F(Workers, KeepMemoryFlatOver2000Candidates) {
   const Folder folder;
   Store store(folder / "gemmtune.db", {});
   store.remember(machine.pocl);
-  store.remember(*catalog.find("sound")->variant, machine.pocl);
+  store.remember(*catalog.find("sound"), machine.pocl);
 
   std::vector<double> mib;
   const auto note_memory = [&](const Progress& progress) {
@@ -168,7 +168,7 @@ TEST_F(Workers, GiveACandidateThatHasPassedASecondChance) {
 
 TEST_F(Workers, NameAnOptionThatTheCompilerRefuses) {
   Variant variant = sample_kernel("optioned");
-  variant.manifest = "options = '-std=c++11'\n" + variant.manifest;
+  variant.manifest_text = "options = '-std=c++11'\n" + variant.manifest_text;
   EXPECT_THAT(machine.measure(candidate_from(variant), shape(16, 16, 16)).reason, HasSubstr("-std=c++11"));
 }
 

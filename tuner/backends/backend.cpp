@@ -2,7 +2,8 @@
 
 #include "embedded/backend_files.h"
 #include "tuner/backends/kinds.h"
-#include "tuner/space/files.h"
+#include "tuner/core/files.h"
+#include "tuner/space/manifest/manifest.h"
 
 namespace gemmtune {
 
@@ -38,13 +39,13 @@ Variant inspect_library(Variant variant) {
   return variant;
 }
 
-Variant tuned_twin(Variant clblast) {
+Variant tuned_variant(Variant clblast) {
   clblast.name += kTunedSuffix;
   clblast.kind = VariantKind::clblast_tuned;
-  clblast.manifest = backend_files().at("clblast-tuned.toml");
-  clblast.hash = fingerprint(clblast.hash + clblast.manifest);
+  clblast.manifest_text = backend_files().at("clblast-tuned.toml");
+  clblast.hash = fingerprint(clblast.hash + clblast.manifest_text);
   clblast.given = false;
-  return clblast;
+  return with_manifest(std::move(clblast));
 }
 
 }  // namespace gemmtune

@@ -84,6 +84,6 @@ std::unique_ptr<Backend> open_backend(const Variant& variant, const Device& devi
 Variant inspect_library(Variant variant);
 
 /// The variant that searches the parameters of an inspected CLBlast library.
-Variant tuned_twin(Variant clblast);
+Variant tuned_variant(Variant clblast);
 
 }  // namespace gemmtune

@@ -4,11 +4,11 @@
 
 #include "tuner/backends/kinds.h"
 #include "tuner/backends/opencl_target.h"
-#include "tuner/core/recent.h"
+#include "tuner/core/lru_cache.h"
 #include "tuner/opencl/bound_launch.h"
 #include "tuner/opencl/programs.h"
 #include "tuner/opencl/signature.h"
-#include "tuner/space/options.h"
+#include "tuner/space/variant_space.h"
 
 namespace gemmtune {
 namespace {
@@ -93,7 +93,7 @@ class KernelBackend : public Backend {
 
   bool supports(const Candidate& candidate, const Problem& problem) override {
     return naming_mistakes(
-        [&] { return allows(manifest(*candidate.variant), problem, target_.queue().info, candidate.configuration); });
+        [&] { return allows(*candidate.variant->manifest, problem, target_.queue().info, candidate.configuration); });
   }
 
   std::string options(const Candidate& candidate, const Problem& problem) override {
@@ -120,7 +120,7 @@ class KernelBackend : public Backend {
       // A binary no longer tells the types of its arguments.
       for (const Launch& launch : call.launches) matching_kernel(from_source, launch);
     }
-    std::string result = binary_of(from_source, manifest(*candidate.variant).ptx_target);
+    std::string result = binary_of(from_source, candidate.variant->manifest->ptx_target);
     // NVIDIA's binary is PTX. Loading it here leaves the machine code in the driver's disk cache.
     build_binary(target_.queue(), result);
     return result;
@@ -129,7 +129,7 @@ class KernelBackend : public Backend {
   std::string binary(const Candidate& candidate, const Problem& problem) override {
     const Variant& variant = *candidate.variant;
     return binary_of(build_source(target_.queue(), variant.source, options(candidate, problem)),
-                     manifest(variant).ptx_target);
+                     variant.manifest->ptx_target);
   }
 
   void adopt(const Candidate& candidate, const Problem& problem, const std::string& binary) override {
@@ -140,29 +140,25 @@ class KernelBackend : public Backend {
  private:
   static constexpr double kProgramsKept = 256;
 
-  const Manifest& manifest(const Variant& variant) {
-    return manifests_.obtain(variant.hash, 1, [&] { return manifest_of(variant); });
-  }
-
   Call plan(const Candidate& candidate, const Problem& problem, bool reference = false) {
     return naming_mistakes([&] {
-      return plan_call(manifest(*candidate.variant), problem, target_.queue().info, candidate.configuration, reference);
+      return plan_call(*candidate.variant->manifest, problem, target_.queue().info, candidate.configuration, reference);
     });
   }
 
   const cl::Program& program(const Variant& variant, const std::string& options, bool reference = false) {
-    if (const std::string file = manifest(variant).reference_source; reference && !file.empty()) {
+    if (const std::string file = variant.manifest->reference_source; reference && !file.empty()) {
       return programs_.obtain(variant.hash + file + options, 1,
                               [&] { return build_source(target_.queue(), variant.files.at(file), options); });
     }
     return programs_.obtain(variant.hash + options, 1, [&] {
-      return build_kernel(target_.queue(), variant.source, options, manifest(variant).ptx_target);
+      return build_kernel(target_.queue(), variant.source, options, variant.manifest->ptx_target);
     });
   }
 
   OpenClTarget target_;
-  Recent<Manifest> manifests_{kProgramsKept};
-  Recent<cl::Program> programs_{kProgramsKept};
+
+  LruCache<cl::Program> programs_{kProgramsKept};
 };
 
 }  // namespace

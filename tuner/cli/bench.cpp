@@ -4,7 +4,7 @@
 #include <set>
 #include <sstream>
 
-#include "report/tables.h"
+#include "report/tables/tables.h"
 #include "results/comparison.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/inputs.h"
@@ -23,9 +23,9 @@ constexpr int kRepetitions = 21;
 /// The row's candidate as it is today: its library or source may have changed since.
 std::optional<Candidate> current_candidate(const Row& row, const Catalog& catalog) {
   Candidate candidate = candidate_of(row);
-  const CatalogEntry* entry = catalog.find(row.variant->name);
+  const SharedVariant entry = catalog.find(row.variant->name);
   if (entry == nullptr) return std::nullopt;
-  candidate.variant = entry->variant;
+  candidate.variant = entry;
   const auto is_set = [&](const Parameter& parameter) { return candidate.configuration.contains(parameter.name); };
   if (entry->manifest && !std::ranges::all_of(entry->manifest->parameters, is_set)) return std::nullopt;
   return candidate;
@@ -43,21 +43,21 @@ Catalog catalog_for(const Snapshot& snapshot) {
 }
 
 /// A group for each problem, with each variant's best on each of this machine's devices.
-std::vector<std::vector<BenchEntrant>> groups_of(const Arguments& arguments, const Snapshot& snapshot,
-                                                 const std::vector<Device>& devices, const Catalog& catalog) {
+std::vector<std::vector<BenchParticipant>> groups_of(const Arguments& arguments, const Snapshot& snapshot,
+                                                     const std::vector<Device>& devices, const Catalog& catalog) {
   const Limits limits = limits_of(arguments);
-  std::map<Problem, std::vector<BenchEntrant>> by_problem;
+  std::map<Problem, std::vector<BenchParticipant>> by_problem;
   std::set<std::string> absent;
   auto stand_ins = match_devices(measured_devices(snapshot), devices);
-  for (const Standing& standing : standings_of(snapshot)) {
-    const bool from_elsewhere = arguments.has("--from") || is_pooled(standing.device->device);
-    const std::string& id = from_elsewhere ? stand_ins[standing.device->id] : standing.device->id;
+  for (const Leaderboard& leaderboard : leaderboards_of(snapshot)) {
+    const bool from_elsewhere = arguments.has("--from") || is_pooled(leaderboard.device->device);
+    const std::string& id = from_elsewhere ? stand_ins[leaderboard.device->id] : leaderboard.device->id;
     const auto device = std::ranges::find(devices, id, device_id);
-    const Problem& problem = standing.problem->problem;
-    for (const Row* row : standing.leaders()) {
+    const Problem& problem = leaderboard.problem->problem;
+    for (const Row* row : leaderboard.leaders()) {
       const auto candidate = current_candidate(*row, catalog);
       if (device == devices.end() || !candidate) {
-        absent.insert(device == devices.end() ? standing.device->label : row->variant->name);
+        absent.insert(device == devices.end() ? leaderboard.device->label : row->variant->name);
         continue;
       }
       Task task{Action::sample, *device, problem, *candidate, limits};
@@ -66,12 +66,13 @@ std::vector<std::vector<BenchEntrant>> groups_of(const Arguments& arguments, con
           arguments.has("--repetitions")
               ? static_cast<int>(std::min<std::int64_t>(whole_number(arguments, "--repetitions", 1), 1'000'000))
               : static_cast<int>(std::clamp<double>(kTimeForEach / row->time.median, 3, kRepetitions));
-      by_problem[problem].push_back({join({standing.device->label, describe(problem), row->variant->name}, "/"), task});
+      by_problem[problem].push_back(
+          {join({leaderboard.device->label, describe(problem), row->variant->name}, "/"), task});
     }
   }
   for (const std::string& name : absent)
     tell("{} is left out: this machine does not have it as it was measured.", name);
-  std::vector<std::vector<BenchEntrant>> groups;
+  std::vector<std::vector<BenchParticipant>> groups;
   groups.reserve(by_problem.size());
   for (auto& entry : by_problem) groups.push_back(std::move(entry.second));
   return groups;
@@ -110,7 +111,7 @@ ExitStatus bench(const Arguments& arguments) {
   const auto store = open_store(arguments, devices, catalog);
   std::vector<Device> used;
   for (const auto& group : groups) {
-    for (const BenchEntrant& entrant : group) used.push_back(entrant.task.device);
+    for (const BenchParticipant& participant : group) used.push_back(participant.task.device);
   }
   const DeviceLocks locks = lock_devices(used);
   std::ostringstream json;
@@ -135,7 +136,7 @@ ExitStatus bench(const Arguments& arguments) {
   Snapshot after = view_of(arguments);
   std::erase_if(after.rows,
                 [&](const Row& row) { return row.stage != Stage::bench || row.measured_at < store->started_at(); });
-  print(bench_table(standings_of(after)), format);
+  print(bench_table(leaderboards_of(after)), format);
   return answered ? ExitStatus::done : ExitStatus::no_answer;
 }
 

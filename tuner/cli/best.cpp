@@ -1,6 +1,6 @@
 #include <filesystem>
-#include "report/fields.h"
-#include "report/tables.h"
+#include "report/tables/fields.h"
+#include "report/tables/tables.h"
 #include "results/ceilings.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/machine.h"
@@ -12,8 +12,8 @@
 namespace gemmtune {
 namespace {
 
-Table per_device(const std::vector<Standing>& standings) {
-  const std::vector<SingleChoice> choices = single_choices(standings);
+Table per_device(const std::vector<Leaderboard>& leaderboards) {
+  const std::vector<SingleChoice> choices = single_choices(leaderboards);
   for (const SingleChoice& choice : choices) {
     if (choice.row != nullptr || choice.problems == 0) continue;
     tell("No candidate has been timed on all {} {} problems of {}. Run them as one sweep, or narrow with --sweep.",
@@ -76,11 +76,11 @@ ExitStatus best(const Arguments& arguments) {
   }
   Snapshot snapshot = view_of(arguments, arguments.has("--per-device") ? Extent::all : Extent::leaders);
   if (transfers) include_transfers(snapshot);
-  const std::vector<Standing> standings = standings_of(snapshot);
-  print(arguments.has("--per-device") ? per_device(standings)
-        : arguments.has("--total")    ? total_table(totals(standings))
-        : transfers                   ? transfer_table(standings, arguments.has("--per-variant"))
-                                      : best_table(standings, arguments.has("--per-variant")),
+  const std::vector<Leaderboard> leaderboards = leaderboards_of(snapshot);
+  print(arguments.has("--per-device") ? per_device(leaderboards)
+        : arguments.has("--total")    ? total_table(totals(leaderboards))
+        : transfers                   ? transfer_table(leaderboards, arguments.has("--per-variant"))
+                                      : best_table(leaderboards, arguments.has("--per-variant")),
         format);
   return ExitStatus::done;
 }

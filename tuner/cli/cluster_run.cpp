@@ -22,57 +22,57 @@ namespace {
 /// More would only fill the coordinator's memory.
 constexpr std::int64_t kLargestBatch = 10'000;
 
-Survey survey_machine(const std::vector<std::string>& backends) {
-  Survey survey{.devices = {host_device()}};
+Inventory take_inventory(const std::vector<std::string>& backends) {
+  Inventory inventory{.devices = {host_device()}};
   try {
-    survey.devices = find_devices();
+    inventory.devices = find_devices();
   } catch (const EnvironmentError& error) {
-    survey.trouble = error.what();
+    inventory.trouble = error.what();
   }
   Catalog catalog;
   try {
-    add_libraries(catalog, survey.devices, {{{"--backend", backends}}});
+    add_libraries(catalog, inventory.devices, {{{"--backend", backends}}});
   } catch (const InputError& error) {
-    survey.refusal = error.what();
+    inventory.refusal = error.what();
   }
-  for (const CatalogEntry& entry : catalog.entries()) {
-    if (entry.variant->kind != VariantKind::kernel) survey.libraries.push_back(*entry.variant);
+  for (const SharedVariant& entry : catalog.variants()) {
+    if (entry->kind != VariantKind::kernel) inventory.libraries.push_back(*entry);
   }
-  return survey;
+  return inventory;
 }
 
-Fleet muster(Link& link, const Idle& idle, const Arguments& arguments, const Work& work) {
-  const std::vector<Survey> surveys = survey_ranks(link, idle, arguments.list("--backend"));
-  for (const Survey& survey : surveys) {
-    if (!survey.refusal.empty()) throw InputError("on {}: {}", survey.devices.back().host, survey.refusal);
+ClusterLayout discover_cluster(Link& link, const Idle& idle, const Arguments& arguments, const Work& work) {
+  const std::vector<Inventory> inventories = collect_inventories(link, idle, arguments.list("--backend"));
+  for (const Inventory& inventory : inventories) {
+    if (!inventory.refusal.empty()) throw InputError("on {}: {}", inventory.devices.back().host, inventory.refusal);
   }
   if (host_device().compute_units == 1 && sysconf(_SC_NPROCESSORS_ONLN) > 1) {
     tell("warning: rank 0 and its workers are bound to one core. Give mpirun --bind-to none, or srun --cpus-per-task.");
   }
-  Fleet fleet = form_fleet(surveys, selectors_of(work.requests));
-  if (work.requests.empty()) return fleet;
-  for (const std::string& remark : fleet.remarks) tell("{}", remark);
-  return fleet;
+  ClusterLayout layout = plan_layout(inventories, selectors_of(work.requests));
+  if (work.requests.empty()) return layout;
+  for (const std::string& remark : layout.remarks) tell("{}", remark);
+  return layout;
 }
 
-void tell_of_teams(const Fleet& fleet, const Work& work) {
+void tell_of_pools(const ClusterLayout& layout, const Work& work) {
   for (const Device& device : devices_in_use(work)) {
-    const Team& team =
-        *std::ranges::find(fleet.teams, device_id(device), [](const Team& one) { return device_id(one.device); });
+    const DevicePool& pool = *std::ranges::find(layout.pools, device_id(device),
+                                                [](const DevicePool& one) { return device_id(one.device); });
     std::set<std::string> machines;
-    for (const Post& post : team.posts) machines.insert(post.device.host);
+    for (const DeviceSlot& slot : pool.slots) machines.insert(slot.device.host);
     tell("{}: {} on {} machine{}.", device.name,
-         team.posts.size() == 1 ? "1 device" : fmt::format("{} devices that share a search", team.posts.size()),
+         pool.slots.size() == 1 ? "1 device" : fmt::format("{} devices that share a search", pool.slots.size()),
          machines.size(), machines.size() == 1 ? "" : "s");
   }
 }
 
-std::vector<Device> local_devices(const Fleet& fleet) {
+std::vector<Device> local_devices(const ClusterLayout& layout) {
   const std::string here = host_device().host;
   std::vector<Device> devices;
-  for (const Team& team : fleet.teams) {
-    for (const Post& post : team.posts) {
-      if (post.device.host == here) devices.push_back(post.device);
+  for (const DevicePool& pool : layout.pools) {
+    for (const DeviceSlot& slot : pool.slots) {
+      if (slot.device.host == here) devices.push_back(slot.device);
     }
   }
   return devices;
@@ -86,16 +86,16 @@ ExitStatus coordinate(Link& link, Agent& own_agent, const Arguments& arguments) 
   if (arguments.has("--tasks-per-job")) batch = std::min(whole_number(arguments, "--tasks-per-job", 1), kLargestBatch);
   Work work = asked_work(arguments);
   const Idle idle = [&](Instant until) { own_agent.step(until); };
-  const Fleet fleet = muster(link, idle, arguments, work);
-  for (const Team& team : fleet.teams) {
-    work.devices.push_back(team.device);
-    for (const Variant& library : team.libraries) work.own_libraries.emplace_back(team.device, library);
+  const ClusterLayout layout = discover_cluster(link, idle, arguments, work);
+  for (const DevicePool& pool : layout.pools) {
+    work.devices.push_back(pool.device);
+    for (const Variant& library : pool.libraries) work.own_libraries.emplace_back(pool.device, library);
   }
-  work.assignments = assign(work.requests, fleet, work.catalog);
+  work.assignments = assign(work.requests, layout, work.catalog);
   require_assignments(work);
-  tell_of_teams(fleet, work);
-  const DeviceLocks locks = lock_devices(local_devices(fleet));
-  Coordinator coordinator(link, fleet, batch, idle);
+  tell_of_pools(layout, work);
+  const DeviceLocks locks = lock_devices(local_devices(layout));
+  Coordinator coordinator(link, layout, batch, idle);
   const RunSummary summary = tune_work(arguments, settings, work, coordinator, start);
   print_best(arguments, work, summary.answered, format);
   return status_of(summary);
@@ -106,7 +106,7 @@ ExitStatus coordinate(Link& link, Agent& own_agent, const Arguments& arguments) 
 int run_rank(Link& link, int argc, const char* const* argv) {
   catch_interrupts();
   const auto pool = start_pool({host_device()});
-  Agent agent(link, *pool, survey_machine);
+  Agent agent(link, *pool, take_inventory);
   if (link.rank() != 0) {
     return exit_status_of([&] {
       agent.serve();
@@ -121,7 +121,7 @@ int run_rank(Link& link, int argc, const char* const* argv) {
                         work_options() + search_options() + own,
                         [&](const Arguments& arguments) { return coordinate(link, agent, arguments); }};
   const int status = exit_status_of([&] { return run_command_line("gemmtune-mpi", {command}, argc, argv); });
-  dismiss_ranks(link);
+  stop_ranks(link);
   return status;
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "report/table.h"
+#include "report/tables/table.h"
 #include "tuner/cli/command.h"
 #include "tuner/core/measurement.h"
 

@@ -1,6 +1,6 @@
 #include <filesystem>
 #include <set>
-#include "report/cost_tables.h"
+#include "report/tables/cost_tables.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/machine.h"
 #include "tuner/cli/probing.h"
@@ -15,7 +15,7 @@ namespace {
 
 constexpr const char* kLadder = "16..2048*2";
 /// Fewer problems than this show no trend.
-constexpr std::size_t kFewestDuels = 3;
+constexpr std::size_t kFewestHostComparisons = 3;
 
 /// The crossovers that the options ask for, with the snapshot that they point into.
 struct Findings {
@@ -24,7 +24,7 @@ struct Findings {
       snapshot = read_snapshot(arguments.text("--db"));
     }
     mark_changed_kernels(snapshot);
-    all = crossovers(standings_of(snapshot));
+    all = crossovers(leaderboards_of(snapshot));
     std::erase_if(all, [&](const Crossover& one) {
       return (arguments.has("--device") && !matches(one.device().device, arguments.text("--device"))) ||
              (arguments.has("--precision") && one.precision() != parsed(arguments, "--precision", parse_precision));
@@ -43,7 +43,7 @@ const Device* find_here(const std::vector<Device>& machine, const Crossover& cro
 void tune_squares(const Arguments& arguments, const std::vector<Device>& machine) {
   const Instant start = now();
   if (std::ranges::any_of(Findings(arguments).all, [&](const Crossover& one) {
-        return one.duels.size() >= kFewestDuels || find_here(machine, one) == nullptr;
+        return one.host_comparisons.size() >= kFewestHostComparisons || find_here(machine, one) == nullptr;
       })) {
     return;
   }

@@ -76,7 +76,7 @@ std::vector<std::string> diagnose(const std::vector<Device>& devices, const fs::
   return findings;
 }
 
-std::string handicap_of(const Variant& library) {
+std::string known_slowdown(const Variant& library) {
   if (!library.version.starts_with("OpenBLAS") || library.version.find(" Prescott ") == std::string::npos) return {};
   return fmt::format(
       "{} runs OpenBLAS's slow Prescott code, its choice for a processor that it does not know, which flatters its "

@@ -13,6 +13,6 @@ namespace gemmtune {
 std::vector<std::string> diagnose(const std::vector<Device>& devices, const std::filesystem::path& root);
 
 /// Why a back end is far slower here than it could be, with the mend; empty if nothing is known.
-std::string handicap_of(const Variant& library);
+std::string known_slowdown(const Variant& library);
 
 }  // namespace gemmtune

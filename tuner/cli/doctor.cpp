@@ -4,20 +4,18 @@
 #include "tuner/cli/diagnosis.h"
 #include "tuner/cli/libraries.h"
 #include "tuner/cli/machine.h"
-#include "tuner/space/options.h"
+#include "tuner/space/variant_space.h"
 
 namespace gemmtune {
 namespace {
 
 /// Builds, checks and times the baseline kernel on a tiny problem.
 Measurement try_device(const Device& device, const Catalog& catalog, Executor& executor) {
-  const auto baseline =
-      std::ranges::find_if(catalog.entries(), [](const CatalogEntry& one) { return one.variant->baseline; });
+  const auto baseline = *std::ranges::find_if(catalog.variants(), &Variant::baseline);
   const Problem tiny = with_tight_defaults({Precision::fp32, 16, 16, 16});
-  const Options options = options_of(baseline->manifest.value(), tiny, device, {});
+  const VariantSpace options = variant_space(*baseline->manifest, tiny, device, {});
   if (options.starts.empty()) return failed(Status::unsupported, options.refused.front().reason);
-  executor.submit(
-      {Action::measure, device, tiny, {baseline->variant, options.space.configuration(options.starts.front())}});
+  executor.submit({Action::measure, device, tiny, {baseline, options.space.configuration(options.starts.front())}});
   return executor.wait(now() + kForever).value().measurement;
 }
 
@@ -40,10 +38,10 @@ ExitStatus examine(const Arguments& arguments) {
                        : fmt::format("{}: {}. Update or reinstall its driver", name_of(result.status), result.reason)));
   }
   add_libraries(catalog, devices, arguments);
-  for (const CatalogEntry& entry : catalog.entries()) {
-    if (!entry.variant->manifest.empty()) continue;
-    say("ok", fmt::format("back end {}: {}", entry.variant->name, entry.variant->version));
-    if (const std::string handicap = handicap_of(*entry.variant); !handicap.empty()) say("warning", handicap);
+  for (const SharedVariant& entry : catalog.variants()) {
+    if (entry->manifest != nullptr) continue;
+    say("ok", fmt::format("back end {}: {}", entry->name, entry->version));
+    if (const std::string slowdown = known_slowdown(*entry); !slowdown.empty()) say("warning", slowdown);
   }
   if (!cache_trouble.empty()) say("problem", cache_trouble);
   for (const std::string& finding : diagnose(devices, "/")) say("problem", finding);

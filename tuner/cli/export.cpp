@@ -1,16 +1,16 @@
 #include <set>
 
-#include "report/clblast_export.h"
-#include "report/json_export.h"
-#include "report/source_files.h"
-#include "report/t4_export.h"
+#include "report/exports/clblast_export.h"
+#include "report/exports/json_export.h"
+#include "report/exports/source_files.h"
+#include "report/exports/t4_export.h"
 #include "results/summaries.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/inputs.h"
 #include "tuner/cli/shapes.h"
 #include "tuner/cli/view.h"
+#include "tuner/core/files.h"
 #include "tuner/runtime/chooser.h"
-#include "tuner/space/files.h"
 #include "tuner/sweep/cells.h"
 
 namespace gemmtune {
@@ -23,12 +23,12 @@ struct Exported {
 };
 
 /// The one kernel for all of a device's shapes in one precision.
-Exported all_rounder(const Arguments& arguments, std::vector<Standing> standings) {
-  for (Standing& standing : standings)
-    std::erase_if(standing.ranking, [](const Row* row) {
+Exported single_kernel(const Arguments& arguments, std::vector<Leaderboard> leaderboards) {
+  for (Leaderboard& leaderboard : leaderboards)
+    std::erase_if(leaderboard.ranking, [](const Row* row) {
       return row->variant->kind != VariantKind::kernel || !row->variant->family.empty();
     });
-  std::vector<SingleChoice> choices = single_choices(standings);
+  std::vector<SingleChoice> choices = single_choices(leaderboards);
   std::erase_if(choices, [&](const SingleChoice& one) {
     return one.problems == 0 ||
            (arguments.has("--precision") && one.precision != parsed(arguments, "--precision", parse_precision));
@@ -45,14 +45,14 @@ Exported all_rounder(const Arguments& arguments, std::vector<Standing> standings
 
 Exported pick(const Arguments& arguments, const Chooser& chooser) {
   std::map<std::string, const StoredDevice*> devices;
-  for (const Standing& standing : chooser.standings()) {
-    if (standing.device->device.type != DeviceType::host) devices[standing.device->label] = standing.device;
+  for (const Leaderboard& leaderboard : chooser.leaderboards()) {
+    if (leaderboard.device->device.type != DeviceType::host) devices[leaderboard.device->label] = leaderboard.device;
   }
   if (devices.empty()) throw InputError("the database has no result on an OpenCL device");
   if (devices.size() > 1)
     throw InputError("several devices are tuned; choose one, as in --device '{}'", devices.begin()->first);
   const std::vector<Request> requests = shapes_of(arguments, "--precision");
-  if (requests.empty()) return all_rounder(arguments, chooser.standings());
+  if (requests.empty()) return single_kernel(arguments, chooser.leaderboards());
   if (requests.size() > 1) throw InputError("name one problem; these options stand for {}", requests.size());
   const Choice choice = chooser.choose(requests[0].problem, devices.begin()->second->device);
   tell("{}: {}.", choice.candidate.variant->name, choice.reason);
@@ -74,7 +74,7 @@ void export_source(const Arguments& arguments) {
 }
 
 ExitStatus export_winners(const Arguments& arguments) {
-  using Writer = std::string (*)(const std::vector<Standing>&);
+  using Writer = std::string (*)(const std::vector<Leaderboard>&);
   const std::map<std::string, Writer> writers{{"clblast", clblast_header}, {"json", winners_json}, {"t4", t4_json}};
   const std::string format = arguments.text("--as");
   if (format != "source" && !writers.contains(format))
@@ -86,7 +86,7 @@ ExitStatus export_winners(const Arguments& arguments) {
   }
   Snapshot snapshot = view_of(arguments, format == "t4" ? Extent::samples : Extent::all);
   if (const std::vector<Request> requests = shapes_of(arguments); !requests.empty()) narrow_to(requests, snapshot);
-  write_outputs({{.path = arguments.text("--out"), .bytes = writers.at(format)(standings_of(snapshot))}},
+  write_outputs({{.path = arguments.text("--out"), .bytes = writers.at(format)(leaderboards_of(snapshot))}},
                 inputs_of(arguments, {&snapshot}));
   tell("Wrote {}.", arguments.text("--out"));
   return ExitStatus::done;

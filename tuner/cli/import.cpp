@@ -1,6 +1,6 @@
-#include "report/tables.h"
+#include "report/tables/tables.h"
 #include "tuner/cli/common.h"
-#include "tuner/space/files.h"
+#include "tuner/core/files.h"
 #include "tuner/sweep/logs.h"
 
 namespace gemmtune {

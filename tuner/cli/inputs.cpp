@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "tuner/core/errors.h"
-#include "tuner/space/files.h"
-#include "tuner/space/kernel_files.h"
+#include "tuner/core/files.h"
+#include "tuner/space/manifest/kernel_files.h"
 
 namespace gemmtune {
 namespace {
@@ -27,7 +27,7 @@ std::set<fs::path> files_of(const Variant& stored) {
   // A T1 file is stored as TOML. A file that is gone must not hide those after it.
   const fs::path as_measured = stored.path + ".toml";
   load(as_measured, [&](const fs::path& path) {
-    if (path == as_measured) return stored.manifest;
+    if (path == as_measured) return stored.manifest_text;
     std::error_code absent;
     return is_regular_file(path, absent) ? read_file(*files.insert(path).first) : std::string();
   });
@@ -45,7 +45,7 @@ std::vector<Input> inputs_of(const Arguments& arguments, const std::vector<const
   std::set<std::pair<std::string_view, std::string_view>> seen;
   for (const Snapshot* snapshot : snapshots) {
     for (const auto& [hash, variant] : snapshot->variants) {
-      if (variant->path.empty() || !seen.emplace(variant->path, variant->manifest).second) continue;
+      if (variant->path.empty() || !seen.emplace(variant->path, variant->manifest_text).second) continue;
       for (const fs::path& file : files_of(*variant)) {
         if (std::error_code absent; exists(file, absent))
           inputs.push_back({file, fmt::format("a file of the variant '{}'", variant->name)});

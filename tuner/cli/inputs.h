@@ -4,7 +4,7 @@
 
 #include "results/snapshot.h"
 #include "tuner/cli/command.h"
-#include "tuner/space/outputs.h"
+#include "tuner/core/outputs.h"
 
 namespace gemmtune {
 

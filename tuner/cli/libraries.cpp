@@ -14,12 +14,12 @@ namespace {
 
 /// Has a worker load the library. Returns why it could not; empty once it is in the catalog.
 std::string try_to_add(Catalog& catalog, const Variant& library) {
-  Order order{Errand::inspect_library};
+  Order order{Operation::inspect_library};
   order.task.candidate.variant = std::make_shared<const Variant>(library);
   const Reply reply = ask_once(own_program(), order);
   if (reply.measurement.status != Status::ok) return reply.measurement.reason;
   catalog.add(reply.library);
-  if (library.kind == VariantKind::clblast) catalog.add(tuned_twin(reply.library));
+  if (library.kind == VariantKind::clblast) catalog.add(tuned_variant(reply.library));
   return {};
 }
 

@@ -6,7 +6,7 @@
 #include "results/machines.h"
 #include "tuner/cli/common.h"
 #include "tuner/opencl/devices.h"
-#include "tuner/space/kernel_files.h"
+#include "tuner/space/manifest/kernel_files.h"
 #include "tuner/workers/kernel_cache.h"
 #include "tuner/workers/pool.h"
 
@@ -26,7 +26,7 @@ const std::string& kernel_cache_trouble() {
 
 std::vector<Device> find_devices() {
   const std::string& cache_trouble = kernel_cache_trouble();
-  const Reply reply = ask_once(own_program(), {Errand::list_devices});
+  const Reply reply = ask_once(own_program(), {Operation::list_devices});
   if (reply.measurement.status != Status::ok) {
     throw EnvironmentError("an OpenCL driver failed while listing its devices: {} {}", reply.measurement.reason,
                            trim(reply.measurement.log));
@@ -57,13 +57,12 @@ Catalog kernel_catalog(const Arguments& arguments) {
   Catalog catalog;
   for (const std::string& path : kernel_files_of(arguments)) {
     Variant variant = load_kernel(path);
-    const CatalogEntry* earlier = catalog.find(variant.name);
-    if ((earlier != nullptr && !earlier->variant->path.empty() && earlier->variant->hash != variant.hash) ||
+    const SharedVariant earlier = catalog.find(variant.name);
+    if ((earlier != nullptr && !earlier->path.empty() && earlier->hash != variant.hash) ||
         std::ranges::count(known_libraries(), variant.name, &KnownLibrary::name) > 0) {
       throw InputError("{}: the name '{}' is taken; give the variant another", path, variant.name);
     }
-    if (earlier != nullptr && earlier->variant->path.empty())
-      tell("{} replaces the built-in '{}'.", path, variant.name);
+    if (earlier != nullptr && earlier->path.empty()) tell("{} replaces the built-in '{}'.", path, variant.name);
     catalog.add(std::move(variant));
   }
   return catalog;
@@ -94,8 +93,8 @@ std::unique_ptr<Store> open_store(const Arguments& arguments, const std::vector<
                                   const Catalog& catalog) {
   auto store = open_store(arguments, devices);
   for (const Device& device : devices) {
-    for (const CatalogEntry& entry : catalog.entries()) {
-      if (belongs_to(entry.variant->kind, device)) store->remember(*entry.variant, device);
+    for (const SharedVariant& entry : catalog.variants()) {
+      if (belongs_to(entry->kind, device)) store->remember(*entry, device);
     }
   }
   store->commit();

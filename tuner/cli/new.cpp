@@ -1,9 +1,9 @@
 #include <regex>
 #include "embedded/starter_files.h"
 #include "tuner/cli/common.h"
-#include "tuner/space/files.h"
-#include "tuner/space/outputs.h"
-#include "tuner/space/tokens.h"
+#include "tuner/core/files.h"
+#include "tuner/core/outputs.h"
+#include "tuner/space/expression/tokens.h"
 
 namespace gemmtune {
 namespace {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "report/tables.h"
+#include "report/tables/tables.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/work.h"
 

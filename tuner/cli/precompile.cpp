@@ -1,10 +1,10 @@
 #include <set>
-#include "report/fields.h"
+#include "report/tables/fields.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/inputs.h"
 #include "tuner/cli/machine.h"
+#include "tuner/core/files.h"
 #include "tuner/runtime/binaries.h"
-#include "tuner/space/files.h"
 #include "tuner/sweep/cells.h"
 #include "tuner/sweep/requests.h"
 #include "tuner/workers/worker.h"
@@ -28,7 +28,7 @@ std::set<Problem> problems_for(const Arguments& arguments, const Chooser& choose
   if (arguments.has("--sweep")) {
     for (const Request& request : expand(read_sweeps(arguments.list("--sweep"), {}))) shapes.push_back(request.problem);
   } else {
-    for (const Standing& one : chooser.standings()) {
+    for (const Leaderboard& one : chooser.leaderboards()) {
       if (one.device->device.name == device.name && one.winner() != nullptr && one.problem->problem.is_gemm())
         shapes.push_back(one.problem->problem);
     }
@@ -115,7 +115,7 @@ ExitStatus precompile(const Arguments& arguments) {
   for (auto& [outcome, key] : tried) {
     auto& [task, result] = outcome;
     if (result.status == Status::ok && !written.contains(key)) {
-      const Reply reply = ask_once(own_program(), {Errand::binary, task});
+      const Reply reply = ask_once(own_program(), {Operation::binary, task});
       result = reply.measurement;
       if (result.status == Status::ok)
         write_outputs({binary_output(folder, *written.insert(key).first, reply.binary)}, inputs);
@@ -124,7 +124,7 @@ ExitStatus precompile(const Arguments& arguments) {
     all = all && ok;
     table.rows.push_back(Fields{{"device", task.device.name}} + problem_fields(task.problem, "") +
                          Fields{{"variant", task.candidate.variant->name},
-                                {"parameters", describe(task.candidate.configuration), kDull},
+                                {"parameters", describe(task.candidate.configuration), kHidden},
                                 {"file", ok ? key + ".bin" : ""},
                                 {"status", name_of(result.status)},
                                 {"reason", result.reason}});

@@ -1,4 +1,4 @@
-#include "report/cost_tables.h"
+#include "report/tables/cost_tables.h"
 #include "results/ceilings.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/machine.h"

@@ -3,7 +3,7 @@
 #include "tuner/cli/machine.h"
 #include "tuner/core/interrupt.h"
 #include "tuner/core/statistics.h"
-#include "tuner/space/options.h"
+#include "tuner/space/variant_space.h"
 #include "tuner/workers/worker.h"
 
 namespace gemmtune {
@@ -14,12 +14,13 @@ std::vector<Probe> tensor_core_peaks(const Device& device, const std::vector<Dev
   const Catalog catalog;
   const auto executor = start_pool(machine);
   std::vector<Probe> probes;
-  for (const auto& [variant, manifest] : catalog.entries()) {
+  for (const SharedVariant& variant : catalog.variants()) {
+    const auto& manifest = variant->manifest;
     if (!manifest || manifest->requirements.empty()) continue;
     for (const Precision precision : manifest->precisions) {
       const Problem problem =
           with_tight_defaults({.precision = precision, .m = 8192, .n = 8192, .k = 8192, .trans_b = true});
-      const Options options = options_of(*manifest, problem, device, {});
+      const VariantSpace options = variant_space(*manifest, problem, device, {});
       if (options.starts.empty() || !why_too_large(problem, device).empty()) continue;
       executor->submit(
           {Action::measure, device, problem, {variant, options.space.configuration(options.starts.front())}});
@@ -41,7 +42,7 @@ bool probe_device(const Device& device, const std::vector<Device>& machine, Stor
   tell("Probing {}.", device.name);
   std::vector<Probe> probes = tensor_core_peaks(device, machine);
   for (const char* name : Names<ProbeKind>::kNames) {
-    Order order{Errand::probe};
+    Order order{Operation::probe};
     order.probe = parse_name<ProbeKind>(name);
     order.task.device = device;
     const Reply reply = ask_once(own_program(), order);

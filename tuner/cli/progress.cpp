@@ -15,9 +15,9 @@ std::string status_line(const Progress& progress) {
                                  progress.left ? fmt::format(", {:.0f} s left", progress.left->count()) : "",
                                  progress.activity, progress.measured);
   if (progress.failed > 0) line += fmt::format(", {} not ok", progress.failed);
-  if (progress.contest == nullptr || progress.contest->ranking().empty()) return line;
-  const Problem& problem = progress.contest->problem();
-  const Timed& best = progress.contest->ranking().front();
+  if (progress.search == nullptr || progress.search->ranking().empty()) return line;
+  const Problem& problem = progress.search->problem();
+  const Timed& best = progress.search->ranking().front();
   return line + fmt::format("; best for {}: {}, {}", describe(problem), best.candidate.variant->name,
                             flops(problem) > 0 ? fmt::format("{:.1f} GFLOP/s", flops(problem) / best.time.count() / 1e9)
                                                : describe(best.time));

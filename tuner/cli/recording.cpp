@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "tuner/space/files.h"
+#include "tuner/core/files.h"
 #include "tuner/sweep/cells.h"
 #include "tuner/sweep/csv.h"
 

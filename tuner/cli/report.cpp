@@ -1,8 +1,8 @@
-#include "report/page.h"
+#include "report/page/page.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/inputs.h"
 #include "tuner/cli/view.h"
-#include "tuner/space/files.h"
+#include "tuner/core/files.h"
 
 namespace gemmtune {
 namespace {
@@ -10,8 +10,8 @@ namespace {
 ExitStatus report(const Arguments& arguments) {
   const Snapshot snapshot = view_of(arguments);
   const std::filesystem::path folder = arguments.text("--out");
-  const std::vector<Standing> standings = standings_of(snapshot);
-  ReportContents contents{snapshot, standings};
+  const std::vector<Leaderboard> leaderboards = leaderboards_of(snapshot);
+  ReportContents contents{snapshot, leaderboards};
   Snapshot baseline;
   if (arguments.has("--baseline")) {
     baseline = read_snapshot(arguments.text("--baseline"));

@@ -1,4 +1,4 @@
-#include "report/tables.h"
+#include "report/tables/tables.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/view.h"
 
@@ -12,7 +12,7 @@ ExitStatus list_results(const Arguments& arguments) {
   if (arguments.has("--history")) {
     for (const Row& row : snapshot.rows) rows.push_back(&row);
   } else {
-    rows = latest_rows(standings_of(snapshot));
+    rows = latest_rows(leaderboards_of(snapshot));
   }
   print(results_table(rows), format);
   return ExitStatus::done;

@@ -3,8 +3,8 @@
 #include <cmath>
 #include "tuner/cli/common.h"
 #include "tuner/cli/machine.h"
-#include "tuner/space/files.h"
-#include "tuner/space/t1.h"
+#include "tuner/core/files.h"
+#include "tuner/space/t1/t1.h"
 
 namespace gemmtune {
 namespace {

@@ -21,9 +21,9 @@ void announce(const Work& work, const std::vector<Device>& devices, const Settin
        settings.budget ? fmt::format(", with a budget of {}", describe(*settings.budget)) : "");
 }
 
-void warn_of_handicaps(const Work& work) {
+void warn_of_slowdowns(const Work& work) {
   for (const Variant* variant : work.assignments.variants()) {
-    if (const std::string handicap = handicap_of(*variant); !handicap.empty()) tell("warning: {}.", handicap);
+    if (const std::string slowdown = known_slowdown(*variant); !slowdown.empty()) tell("warning: {}.", slowdown);
   }
 }
 
@@ -91,7 +91,7 @@ RunSummary tune_work(const Arguments& arguments, Settings settings, const Work& 
   if (!settings.budget && !settings.evals && settings.strategy != StrategyKind::exhaustive) {
     settings.budget = kDefaultBudgetPerProblem * work.requests.size();
   }
-  warn_of_handicaps(work);
+  warn_of_slowdowns(work);
   announce(work, devices_in_use(work), settings);
   RunSummary summary = [&] {
     ProgressDisplay display;

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "report/fields.h"
+#include "report/tables/fields.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/libraries.h"
 #include "tuner/cli/machine.h"
@@ -8,13 +8,13 @@
 namespace gemmtune {
 namespace {
 
-Fields fields_of(const CatalogEntry& entry, const std::vector<Device>& devices) {
-  const Variant& variant = *entry.variant;
+Fields fields_of(const SharedVariant& entry, const std::vector<Device>& devices) {
+  const Variant& variant = *entry;
   std::vector<std::string> precisions;
   std::vector<std::string> parameters;
-  if (entry.manifest) {
-    for (const Precision precision : entry.manifest->precisions) precisions.push_back(name_of(precision));
-    for (const auto& [name, values] : entry.manifest->parameters)
+  if (entry->manifest) {
+    for (const Precision precision : entry->manifest->precisions) precisions.push_back(name_of(precision));
+    for (const auto& [name, values] : entry->manifest->parameters)
       parameters.push_back(fmt::format("{}={}", name, fmt::join(values, "|")));
   } else {
     for (const char* name : Names<Precision>::kNames) {
@@ -27,7 +27,7 @@ Fields fields_of(const CatalogEntry& entry, const std::vector<Device>& devices) 
   return {{"variant", variant.name},
           {"kind", name_of(variant.kind)},
           {"precisions", join(precisions, " ")},
-          {"summary", entry.manifest ? entry.manifest->summary : variant.version},
+          {"summary", entry->manifest ? entry->manifest->summary : variant.version},
           {"parameters", join(parameters, " "), true},
           {"path", variant.path, variant.kind == VariantKind::kernel},
           {"hash", variant.hash, true},
@@ -41,7 +41,7 @@ ExitStatus list_variants(const Arguments& arguments) {
   const std::vector<Device> devices = find_devices();
   add_libraries(catalog, devices, arguments);
   Table table;
-  for (const CatalogEntry& entry : catalog.entries()) table.rows.push_back(fields_of(entry, devices));
+  for (const SharedVariant& entry : catalog.variants()) table.rows.push_back(fields_of(entry, devices));
   table.heading = table.rows.front();
   print(table, format);
   if (format == Format::table) tell("With --format json, each kernel's parameters and their values are listed too.");

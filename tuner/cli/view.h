@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "results/leaderboard.h"
 #include "results/staleness.h"
-#include "results/standings.h"
 #include "tuner/cli/command.h"
 #include "tuner/sweep/requests.h"
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "report/tables.h"
+#include "report/tables/tables.h"
 #include "tuner/cli/common.h"
 #include "tuner/cli/tune_work.h"
 #include "tuner/cli/view.h"
@@ -12,14 +12,14 @@ namespace gemmtune {
 namespace {
 
 /// Each back end's time for the whole sweep, and its cold start.
-void tell_of_libraries(const std::vector<Standing>& standings) {
+void tell_of_libraries(const std::vector<Leaderboard>& leaderboards) {
   std::map<std::pair<const StoredDevice*, std::string>, const Row*> libraries;
-  for (const Row* row : latest_rows(standings)) {
+  for (const Row* row : latest_rows(leaderboards)) {
     if (row->variant->kind == VariantKind::kernel) continue;
     const Row*& held = libraries[{row->device, row->variant->name}];
     if (held == nullptr || !held->cold_start_time) held = row;
   }
-  for (const Total& total : totals(standings)) {
+  for (const Total& total : totals(leaderboards)) {
     const Row* row = libraries[{total.device, total.variant}];
     if (row == nullptr) continue;
     tell("{} on {}: {}{}{}.", total.variant, total.device->label,
@@ -57,12 +57,12 @@ void print_best(const Arguments& arguments, const Work& work, std::vector<const 
     mark_changed_kernels(snapshot);
     narrow_to(requests, snapshot);
     std::erase_if(snapshot.rows, [&](const Row& row) { return row.stale || !device_ids.contains(row.device->id); });
-    std::vector<Standing> standings = standings_of(snapshot);
-    if (arguments.has("--backend") && requests.size() == all) tell_of_libraries(standings);
-    std::erase_if(standings, [](const Standing& one) { return one.winner() == nullptr; });
-    Table part = best_table(standings, false);
-    for (std::size_t i = 0; i < standings.size(); ++i) {
-      const StoredDevice& device = *standings[i].device;
+    std::vector<Leaderboard> leaderboards = leaderboards_of(snapshot);
+    if (arguments.has("--backend") && requests.size() == all) tell_of_libraries(leaderboards);
+    std::erase_if(leaderboards, [](const Leaderboard& one) { return one.winner() == nullptr; });
+    Table part = best_table(leaderboards, false);
+    for (std::size_t i = 0; i < leaderboards.size(); ++i) {
+      const StoredDevice& device = *leaderboards[i].device;
       by_device[{device.device.type == DeviceType::host, device.label, device.id}].push_back(std::move(part.rows[i]));
     }
   }

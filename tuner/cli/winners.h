@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/table.h"
+#include "report/tables/table.h"
 #include "tuner/cli/work.h"
 
 namespace gemmtune {

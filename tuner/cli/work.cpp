@@ -29,7 +29,7 @@ Work asked_work(const Arguments& arguments) {
   std::erase_if(sweeps, is_kernel_file);
   Work work{.catalog = kernel_catalog(arguments)};
   Families families;
-  for (const CatalogEntry& entry : work.catalog.entries()) add_to_family(*entry.variant, families);
+  for (const SharedVariant& entry : work.catalog.variants()) add_to_family(*entry, families);
   if (sweeps.empty() && families.empty() && !cells.contains("size") && !cells.contains("m")) {
     throw InputError("name a sweep file or a size, like --size 1024");
   }

@@ -3,47 +3,50 @@
 #include <thread>
 
 #include "tuner/core/interrupt.h"
+#include "tuner/space/manifest/manifest.h"
 
 namespace gemmtune {
 
-void Agent::report(const Note& note) {
-  link_.send(0, Channel::to_coordinator, note);
+void Agent::report(const RankMessage& message) {
+  link_.send(0, Channel::to_coordinator, message);
   reported_at_ = now();
 }
 
-void Agent::take(Note& note) {
-  for (const Variant& variant : note.variants) variants_[variant.hash] = std::make_shared<const Variant>(variant);
-  for (Task& task : note.tasks) {
+void Agent::take(RankMessage& message) {
+  for (const Variant& variant : message.variants)
+    variants_[variant.hash] = std::make_shared<const Variant>(with_manifest(variant));
+  for (Task& task : message.tasks) {
     task.candidate.variant = variants_.at(task.candidate.variant->hash);
 
     executor_.submit(std::move(task));
   }
 }
 
-void Agent::obey(Note note) {
+void Agent::obey(RankMessage message) {
   active_at_ = now();
-  if (note.topic == Topic::survey) {
-    Survey survey = surveyor_(note.backends);
-    survey.depths.clear();
-    for (const Device& device : survey.devices) survey.depths.push_back(executor_.depth(device));
-    report({.topic = Topic::findings, .survey = std::move(survey)});
+  if (message.type == MessageType::inventory) {
+    Inventory inventory = take_inventory_(message.backends);
+    inventory.depths.clear();
+    for (const Device& device : inventory.devices) inventory.depths.push_back(executor_.depth(device));
+    report({.type = MessageType::findings, .inventory = std::move(inventory)});
   }
-  if (note.topic == Topic::tasks && !halted_) take(note);
-  if (note.topic == Topic::withdraw) executor_.withdraw();
-  if (note.topic == Topic::cancel || note.topic == Topic::stop) executor_.cancel();
-  stopped_ = stopped_ || note.topic == Topic::stop;
+  if (message.type == MessageType::tasks && !halted_) take(message);
+  if (message.type == MessageType::withdraw) executor_.withdraw();
+  if (message.type == MessageType::cancel || message.type == MessageType::stop) executor_.cancel();
+  stopped_ = stopped_ || message.type == MessageType::stop;
 }
 
 void Agent::step(Instant until) {
-  while (auto note = link_.receive(Channel::to_agent)) obey(std::move(*note));
+  while (auto message = link_.receive(Channel::to_agent)) obey(std::move(*message));
   if (interrupted() != 0 && !std::exchange(halted_, true)) {
     executor_.cancel();
-    report({.topic = Topic::interrupted, .signal = interrupted()});
+    report({.type = MessageType::interrupted, .signal = interrupted()});
   }
-  if (since(reported_at_) > kHeartbeat) report({.topic = Topic::alive});
+  if (since(reported_at_) > kHeartbeat) report({.type = MessageType::alive});
   if (auto outcome = executor_.wait(until)) {
     active_at_ = now();
-    report({.topic = Topic::result, .ticket = outcome->task.ticket, .measurement = std::move(outcome->measurement)});
+    report(
+        {.type = MessageType::result, .ticket = outcome->task.ticket, .measurement = std::move(outcome->measurement)});
   } else {
     std::this_thread::sleep_for(until - now());
   }

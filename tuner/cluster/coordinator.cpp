@@ -8,155 +8,160 @@
 namespace gemmtune {
 namespace {
 
-/// The host has few tasks, and must wait for all its machine's other posts before each batch.
+/// The host has few tasks, and must wait for all its machine's other slots before each batch.
 constexpr std::size_t kHostBatch = 32;
 
 /// A signal to any rank stops the whole run in good order.
-void share_signal(const Note& note) {
-  if (note.topic == Topic::interrupted) std::raise(note.signal);
+void share_signal(const RankMessage& message) {
+  if (message.type == MessageType::interrupted) std::raise(message.signal);
 }
 
-/// Within one rank, its own executor keeps such posts apart.
-bool are_rivals(const Post& first, const Post& second) {
+/// Within one rank, its own executor keeps such slots apart.
+bool interfere(const DeviceSlot& first, const DeviceSlot& second) {
   return first.rank != second.rank && (runs_on_host_cores(first.device) || runs_on_host_cores(second.device) ||
                                        share_hardware(first.device, second.device));
 }
 
 }  // namespace
 
-std::vector<Survey> survey_ranks(Link& link, const Idle& idle, const std::vector<std::string>& backends) {
+std::vector<Inventory> collect_inventories(Link& link, const Idle& idle, const std::vector<std::string>& backends) {
   for (int rank = 0; rank < link.size(); ++rank)
-    link.send(rank, Channel::to_agent, {.topic = Topic::survey, .backends = backends});
-  std::vector<Survey> surveys(link.size());
+    link.send(rank, Channel::to_agent, {.type = MessageType::inventory, .backends = backends});
+  std::vector<Inventory> inventories(link.size());
   const Instant start = now();
   for (int missing = link.size(); missing > 0;) {
     if (interrupted() != 0) throw EnvironmentError("interrupted");
-    auto note = link.receive(Channel::to_coordinator);
-    if (!note) {
+    auto message = link.receive(Channel::to_coordinator);
+    if (!message) {
       idle(next_look(start));
-    } else if (note->survey) {
-      surveys.at(note->sender) = std::move(*note->survey);
+    } else if (message->inventory) {
+      inventories.at(message->sender) = std::move(*message->inventory);
       --missing;
     } else {
-      share_signal(*note);
+      share_signal(*message);
     }
   }
-  return surveys;
+  return inventories;
 }
 
-void dismiss_ranks(Link& link) {
-  for (int rank = 1; rank < link.size(); ++rank) link.send(rank, Channel::to_agent, {.topic = Topic::stop});
+void stop_ranks(Link& link) {
+  for (int rank = 1; rank < link.size(); ++rank) link.send(rank, Channel::to_agent, {.type = MessageType::stop});
 }
 
-Coordinator::Coordinator(Link& link, const Fleet& fleet, std::optional<std::size_t> batch, Idle idle, Seconds patience)
+Coordinator::Coordinator(Link& link, const ClusterLayout& layout, std::optional<std::size_t> batch, Idle idle,
+                         Seconds patience)
     : link_(link), idle_(std::move(idle)), patience_(patience), peers_(link.size()) {
-  std::map<std::string, std::vector<Desk*>> machines;
-  for (const Team& team : fleet.teams) {
-    Crew& crew = crews_[device_id(team.device)];
-    for (const Post& post : team.posts) {
-      Desk& desk = desks_.emplace_back(
-          Desk{&post, &crew, batch.value_or(post.device.type == DeviceType::host ? kHostBatch : post.depth)});
-      if (crew.first == nullptr) crew.first = &desk;
-      crew.depth += desk.batch + desk.batch / 2;
-      note_hunger(desk);
-      for (Desk* other : machines[post.device.host]) {
-        if (!are_rivals(post, *other->post)) continue;
-        desk.rivals.push_back(other);
-        other->rivals.push_back(&desk);
+  std::map<std::string, std::vector<SlotState*>> machines;
+  for (const DevicePool& pool : layout.pools) {
+    PoolQueue& pool_queue = pool_queues_[device_id(pool.device)];
+    for (const DeviceSlot& slot : pool.slots) {
+      SlotState& slot_state = slot_states_.emplace_back(SlotState{
+          &slot, &pool_queue, batch.value_or(slot.device.type == DeviceType::host ? kHostBatch : slot.depth)});
+      if (pool_queue.first == nullptr) pool_queue.first = &slot_state;
+      pool_queue.depth += slot_state.batch + slot_state.batch / 2;
+      queue_if_short(slot_state);
+      for (SlotState* other : machines[slot.device.host]) {
+        if (!interfere(slot, *other->slot)) continue;
+        slot_state.conflicts.push_back(other);
+        other->conflicts.push_back(&slot_state);
       }
-      machines[post.device.host].push_back(&desk);
+      machines[slot.device.host].push_back(&slot_state);
     }
   }
 }
 
-std::size_t Coordinator::depth(const Device& device) const { return crews_.at(device_id(device)).depth; }
+std::size_t Coordinator::depth(const Device& device) const { return pool_queues_.at(device_id(device)).depth; }
 
-void Coordinator::note_hunger(Desk& desk) {
-  if (desk.sent + desk.held.size() <= desk.batch / 2 && !std::exchange(desk.hungry, true))
-    desk.crew->hungry.push_back(&desk);
+void Coordinator::queue_if_short(SlotState& slot_state) {
+  if (slot_state.sent + slot_state.held.size() <= slot_state.batch / 2 && !std::exchange(slot_state.wants_work, true))
+    slot_state.pool_queue->wants_work.push_back(&slot_state);
 }
 
-void Coordinator::hold(Desk& desk, Task task) {
-  if (desk.held.empty()) line_.push_back(&desk);
-  desk.held.push_back(std::move(task));
+void Coordinator::hold(SlotState& slot_state, Task task) {
+  if (slot_state.held.empty()) waiting_.push_back(&slot_state);
+  slot_state.held.push_back(std::move(task));
 }
 
 void Coordinator::submit(Task task) {
-  Crew& crew = crews_.at(device_id(task.device));
+  PoolQueue& pool_queue = pool_queues_.at(device_id(task.device));
   task.ticket = ++tickets_;
-  task.action == Action::sample ? hold(*crew.first, std::move(task)) : crew.queue.push_back(std::move(task));
+  task.action == Action::sample ? hold(*pool_queue.first, std::move(task))
+                                : pool_queue.queue.push_back(std::move(task));
 }
 
-void Coordinator::deal() {
-  for (auto& [id, crew] : crews_) {
-    while (!crew.queue.empty() && !crew.hungry.empty()) {
+void Coordinator::distribute() {
+  for (auto& [id, pool_queue] : pool_queues_) {
+    while (!pool_queue.queue.empty() && !pool_queue.wants_work.empty()) {
       // A sweep's last tasks are spread over all who wait.
-      const std::size_t even_share = (crew.queue.size() + crew.hungry.size() - 1) / crew.hungry.size();
-      Desk& desk = *crew.hungry.front();
-      crew.hungry.pop_front();
-      desk.hungry = false;
-      for (std::size_t count = std::min(desk.batch, even_share); count > 0; --count) {
-        hold(desk, std::move(crew.queue.front()));
-        crew.queue.pop_front();
+      const std::size_t even_share =
+          (pool_queue.queue.size() + pool_queue.wants_work.size() - 1) / pool_queue.wants_work.size();
+      SlotState& slot_state = *pool_queue.wants_work.front();
+      pool_queue.wants_work.pop_front();
+      slot_state.wants_work = false;
+      for (std::size_t count = std::min(slot_state.batch, even_share); count > 0; --count) {
+        hold(slot_state, std::move(pool_queue.queue.front()));
+        pool_queue.queue.pop_front();
       }
     }
   }
-  // A desk that waits keeps later rivals out, so that it is not starved.
-  std::set<const Desk*> ahead;
-  for (auto place = line_.begin(); place != line_.end();) {
-    Desk& desk = **place;
-    if (std::ranges::any_of(desk.rivals, [&](const Desk* rival) { return rival->sent > 0 || ahead.contains(rival); })) {
+  // A slot state that waits keeps later rivals out, so that it is not starved.
+  std::set<const SlotState*> ahead;
+  for (auto place = waiting_.begin(); place != waiting_.end();) {
+    SlotState& slot_state = **place;
+    if (std::ranges::any_of(slot_state.conflicts, [&](const SlotState* conflict) {
+          return conflict->sent > 0 || ahead.contains(conflict);
+        })) {
       ahead.insert(*place++);
     } else {
-      send_held(desk);
-      place = line_.erase(place);
+      send_held(slot_state);
+      place = waiting_.erase(place);
     }
   }
 }
 
-void Coordinator::send_held(Desk& desk) {
-  Note note{.topic = Topic::tasks};
-  for (Task& task : std::exchange(desk.held, {})) {
+void Coordinator::send_held(SlotState& slot_state) {
+  RankMessage message{.type = MessageType::tasks};
+  for (Task& task : std::exchange(slot_state.held, {})) {
     const Variant& variant = *task.candidate.variant;
-    if (peers_[desk.post->rank].variants.insert(variant.hash).second) note.variants.push_back(variant);
-    Task& local = note.tasks.emplace_back(task);
-    local.device = desk.post->device;
+    if (peers_[slot_state.slot->rank].variants.insert(variant.hash).second) message.variants.push_back(variant);
+    Task& local = message.tasks.emplace_back(task);
+    local.device = slot_state.slot->device;
     local.candidate.variant = std::make_shared<const Variant>(Variant{.hash = variant.hash});
-    sent_[local.ticket] = {&desk, std::move(task)};
-    ++desk.sent;
+    sent_[local.ticket] = {&slot_state, std::move(task)};
+    ++slot_state.sent;
   }
-  link_.send(desk.post->rank, Channel::to_agent, note);
+  link_.send(slot_state.slot->rank, Channel::to_agent, message);
   active_at_ = now();
 }
 
-std::optional<Outcome> Coordinator::take(Note note) {
-  peers_.at(note.sender).heard_at = now();
-  share_signal(note);
-  const auto entry = sent_.extract(note.ticket);
-  if (!entry || !note.measurement) return std::nullopt;
-  auto& [desk, task] = entry.mapped();
-  --desk->sent;
-  note_hunger(*desk);
+std::optional<Outcome> Coordinator::take(RankMessage message) {
+  peers_.at(message.sender).heard_at = now();
+  share_signal(message);
+  const auto entry = sent_.extract(message.ticket);
+  if (!entry || !message.measurement) return std::nullopt;
+  auto& [slot_state, task] = entry.mapped();
+  --slot_state->sent;
+  queue_if_short(*slot_state);
   active_at_ = now();
-  const Device& device = desk->post->device;
-  note.measurement->measured_on = device.instance.empty() ? device.host : device.host + '/' + device.instance;
-  return Outcome{std::move(task), std::move(*note.measurement)};
+  const Device& device = slot_state->slot->device;
+  message.measurement->measured_on = device.instance.empty() ? device.host : device.host + '/' + device.instance;
+  return Outcome{std::move(task), std::move(*message.measurement)};
 }
 
 void Coordinator::check_silence() {
-  for (const Desk& desk : desks_) {
-    const Post& post = *desk.post;
-    if (desk.sent == 0 || post.rank == 0 || since(peers_[post.rank].heard_at) <= patience_) continue;
-    throw EnvironmentError("rank {} on {} has been silent for {}; run the same command again to resume", post.rank,
-                           post.device.host, describe(patience_));
+  for (const SlotState& slot_state : slot_states_) {
+    const DeviceSlot& slot = *slot_state.slot;
+    if (slot_state.sent == 0 || slot.rank == 0 || since(peers_[slot.rank].heard_at) <= patience_) continue;
+    throw EnvironmentError("rank {} on {} has been silent for {}; run the same command again to resume", slot.rank,
+                           slot.device.host, describe(patience_));
   }
 }
 
 std::optional<Outcome> Coordinator::wait(Instant until) {
-  deal();
+  distribute();
   while (true) {
-    while (auto note = link_.receive(Channel::to_coordinator)) {
-      if (auto outcome = take(std::move(*note))) return outcome;
+    while (auto message = link_.receive(Channel::to_coordinator)) {
+      if (auto outcome = take(std::move(*message))) return outcome;
     }
     if (sent_.empty() || now() >= until || interrupted() != 0) return std::nullopt;
     check_silence();
@@ -164,23 +169,23 @@ std::optional<Outcome> Coordinator::wait(Instant until) {
   }
 }
 
-void Coordinator::recall(Topic topic) {
-  for (auto& entry : crews_) entry.second.queue.clear();
-  for (Desk* desk : std::exchange(line_, {})) desk->held.clear();
-  for (Desk& desk : desks_) {
-    if (desk.sent > 0) link_.send(desk.post->rank, Channel::to_agent, {.topic = topic});
-    note_hunger(desk);
+void Coordinator::recall(MessageType type) {
+  for (auto& entry : pool_queues_) entry.second.queue.clear();
+  for (SlotState* slot_state : std::exchange(waiting_, {})) slot_state->held.clear();
+  for (SlotState& slot_state : slot_states_) {
+    if (slot_state.sent > 0) link_.send(slot_state.slot->rank, Channel::to_agent, {.type = type});
+    queue_if_short(slot_state);
   }
 }
 
-void Coordinator::withdraw() { recall(Topic::withdraw); }
+void Coordinator::withdraw() { recall(MessageType::withdraw); }
 
 void Coordinator::cancel() {
-  recall(Topic::cancel);
+  recall(MessageType::cancel);
   sent_.clear();
-  for (Desk& desk : desks_) {
-    desk.sent = 0;
-    note_hunger(desk);
+  for (SlotState& slot_state : slot_states_) {
+    slot_state.sent = 0;
+    queue_if_short(slot_state);
   }
 }
 

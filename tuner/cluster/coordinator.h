@@ -6,27 +6,27 @@
 #include <map>
 #include <set>
 
-#include "tuner/cluster/fleet.h"
+#include "tuner/cluster/layout.h"
 #include "tuner/cluster/link.h"
 
 namespace gemmtune {
 
-/// What rank 0 does until the time, when no note has come.
+/// What rank 0 does until the time, when no message has come.
 using Idle = std::function<void(Instant until)>;
 
 /// Has every rank look at its machine. Throws if a signal arrives first.
-std::vector<Survey> survey_ranks(Link& link, const Idle& idle, const std::vector<std::string>& backends);
+std::vector<Inventory> collect_inventories(Link& link, const Idle& idle, const std::vector<std::string>& backends);
 
 /// Ends each rank's `Agent::serve`.
-void dismiss_ranks(Link& link);
+void stop_ranks(Link& link);
 
-/// Runs the tasks of pooled devices on their teams. A post gets a batch whenever it has less than half of one left.
-/// A round's samples all go to the team's first post, and posts of one machine that would disturb each other take
+/// Runs the tasks of pooled devices on their pools. A slot gets a batch whenever it has less than half of one left.
+/// A round's samples all go to the pool's first slot, and slots of one machine that would disturb each other take
 /// turns.
 class Coordinator : public Executor {
  public:
-  /// Without `batch`, an OpenCL device's batches are as large as its depth. The fleet must outlive the coordinator.
-  Coordinator(Link& link, const Fleet& fleet, std::optional<std::size_t> batch, Idle idle,
+  /// Without `batch`, an OpenCL device's batches are as large as its depth. The layout must outlive the coordinator.
+  Coordinator(Link& link, const ClusterLayout& layout, std::optional<std::size_t> batch, Idle idle,
               Seconds patience = kLongestSilence);
 
   [[nodiscard]] std::size_t depth(const Device& device) const override;
@@ -37,25 +37,25 @@ class Coordinator : public Executor {
   void cancel() override;
 
  private:
-  struct Crew;
+  struct PoolQueue;
 
-  /// How a post stands.
-  struct Desk {
-    const Post* post = nullptr;
-    Crew* crew = nullptr;
+  /// How a slot stands.
+  struct SlotState {
+    const DeviceSlot* slot = nullptr;
+    PoolQueue* pool_queue = nullptr;
     std::size_t batch = 1;
-    std::vector<const Desk*> rivals;  ///< Other ranks' posts that must be idle while it works.
-    std::vector<Task> held;           ///< Its next batch, which waits for them.
-    std::size_t sent = 0;             ///< Tasks that it has and has not answered.
-    bool hungry = false;
+    std::vector<const SlotState*> conflicts;  ///< Other ranks' slots that must be idle while it works.
+    std::vector<Task> held;                   ///< Its next batch, which waits for them.
+    std::size_t sent = 0;                     ///< Tasks that it has and has not answered.
+    bool wants_work = false;
   };
 
-  /// How a team stands.
-  struct Crew {
-    Desk* first = nullptr;
+  /// How a pool stands.
+  struct PoolQueue {
+    SlotState* first = nullptr;
     std::size_t depth = 0;
     std::deque<Task> queue;
-    std::deque<Desk*> hungry;
+    std::deque<SlotState*> wants_work;
   };
 
   struct Peer {
@@ -63,23 +63,23 @@ class Coordinator : public Executor {
     Instant heard_at = now();
   };
 
-  void note_hunger(Desk& desk);
-  void hold(Desk& desk, Task task);
-  void deal();
-  void send_held(Desk& desk);
-  std::optional<Outcome> take(Note note);
+  void queue_if_short(SlotState& slot_state);
+  void hold(SlotState& slot_state, Task task);
+  void distribute();
+  void send_held(SlotState& slot_state);
+  std::optional<Outcome> take(RankMessage message);
   void check_silence();
-  /// Drops the tasks that are not yet sent, and sends the topic to each rank that has some.
-  void recall(Topic topic);
+  /// Drops the tasks that are not yet sent, and sends the type to each rank that has some.
+  void recall(MessageType type);
 
   Link& link_;
   Idle idle_;
   Seconds patience_;
-  std::map<std::string, Crew> crews_;  ///< By the pooled device's id.
-  std::deque<Desk> desks_;
+  std::map<std::string, PoolQueue> pool_queues_;  ///< By the pooled device's id.
+  std::deque<SlotState> slot_states_;
   std::vector<Peer> peers_;
-  std::list<Desk*> line_;  ///< The desks that hold a batch, the longest waiting first.
-  std::map<std::uint64_t, std::pair<Desk*, Task>> sent_;
+  std::list<SlotState*> waiting_;  ///< The slot states that hold a batch, the longest waiting first.
+  std::map<std::uint64_t, std::pair<SlotState*, Task>> sent_;
   std::uint64_t tickets_ = 0;
   Instant active_at_ = now();
 };

@@ -3,24 +3,24 @@
 #include <algorithm>
 #include <optional>
 
-#include "tuner/cluster/notes.h"
+#include "tuner/cluster/rank_messages.h"
 
 namespace gemmtune {
 
 /// Rank 0 has both roles, so each has a channel.
 enum class Channel { to_agent, to_coordinator };
 
-/// Carries notes between ranks, in the order in which each sent them. No call waits for another rank.
+/// Carries messages between ranks, in the order in which each sent them. No call waits for another rank.
 class Link {
  public:
   virtual ~Link() = default;
   [[nodiscard]] virtual int rank() const = 0;
   [[nodiscard]] virtual int size() const = 0;
-  virtual void send(int to, Channel channel, const Note& note) = 0;
-  virtual std::optional<Note> receive(Channel channel) = 0;
+  virtual void send(int to, Channel channel, const RankMessage& message) = 0;
+  virtual std::optional<RankMessage> receive(Channel channel) = 0;
 };
 
-/// When to look for notes again. MPI's own waits spin on a core, so ranks sleep, and longer the longer it has been
+/// When to look for messages again. MPI's own waits spin on a core, so ranks sleep, and longer the longer it has been
 /// quiet.
 inline Instant next_look(Instant last_activity) {
   return now() + std::clamp<Seconds>(since(last_activity) / 8, Seconds(2e-4), Seconds(0.02));

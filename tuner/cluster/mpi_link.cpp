@@ -21,8 +21,8 @@ MpiLink::MpiLink(int& argc, char**& argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
 }
 
-void MpiLink::send(int to, Channel channel, const Note& note) {
-  Sending& one = sending_.emplace_back(Sending{encode(note)});
+void MpiLink::send(int to, Channel channel, const RankMessage& message) {
+  Sending& one = sending_.emplace_back(Sending{encode(message)});
   MPI_Isend(one.bytes.data(), static_cast<int>(one.bytes.size()), MPI_BYTE, to, static_cast<int>(channel),
             MPI_COMM_WORLD, &one.request);
 }
@@ -31,23 +31,23 @@ void MpiLink::forget_sent() {
   while (!sending_.empty() && is_done(sending_.front().request)) sending_.pop_front();
 }
 
-std::optional<Note> MpiLink::receive(Channel channel) {
+std::optional<RankMessage> MpiLink::receive(Channel channel) {
   forget_sent();
   int found = 0;
-  MPI_Message message = MPI_MESSAGE_NULL;
+  MPI_Message handle = MPI_MESSAGE_NULL;
   MPI_Status status;
   // A probe that finds nothing takes in what has arrived, and only the next one sees that.
   for (int probe = 0; probe < 2 && found == 0; ++probe) {
-    MPI_Improbe(MPI_ANY_SOURCE, static_cast<int>(channel), MPI_COMM_WORLD, &found, &message, &status);
+    MPI_Improbe(MPI_ANY_SOURCE, static_cast<int>(channel), MPI_COMM_WORLD, &found, &handle, &status);
   }
   if (found == 0) return std::nullopt;
   int count = 0;
   MPI_Get_count(&status, MPI_BYTE, &count);
   std::string bytes(count, '\0');
-  MPI_Mrecv(bytes.data(), count, MPI_BYTE, &message, MPI_STATUS_IGNORE);
-  Note note = decode_note(bytes);
-  note.sender = status.MPI_SOURCE;
-  return note;
+  MPI_Mrecv(bytes.data(), count, MPI_BYTE, &handle, MPI_STATUS_IGNORE);
+  RankMessage message = decode_message(bytes);
+  message.sender = status.MPI_SOURCE;
+  return message;
 }
 
 void MpiLink::finish(int status) {

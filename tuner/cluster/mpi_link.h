@@ -15,8 +15,8 @@ class MpiLink : public Link {
 
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int size() const override { return size_; }
-  void send(int to, Channel channel, const Note& note) override;
-  std::optional<Note> receive(Channel channel) override;
+  void send(int to, Channel channel, const RankMessage& message) override;
+  std::optional<RankMessage> receive(Channel channel) override;
 
   /// Waits for all ranks to finish. If one is lost, it ends the whole job with the status.
   void finish(int status);

@@ -20,6 +20,13 @@ std::string name_of(Enum value) {
 }
 
 template <typename Enum>
+std::vector<Enum> every() {
+  std::vector<Enum> values(Names<Enum>::kNames.size());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<Enum>(i);
+  return values;
+}
+
+template <typename Enum>
 Enum parse_name(std::string_view text) {
   const auto& names = Names<Enum>::kNames;
   const auto found = std::find(names.begin(), names.end(), text);

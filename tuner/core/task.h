@@ -11,7 +11,7 @@
 namespace gemmtune {
 
 struct Candidate {
-  std::shared_ptr<const Variant> variant;
+  SharedVariant variant;
   Configuration configuration;
 };
 

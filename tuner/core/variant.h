@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -18,21 +19,26 @@ struct Names<VariantKind> {
   static constexpr std::array kNames{"kernel", "clblast", "clblast-tuned", "clblas", "cblas", "cublas"};
 };
 
+struct Manifest;
+
 /// One way to solve a problem, with all that a worker needs to run it.
 struct Variant {
   std::string name;
   VariantKind kind = VariantKind::kernel;
-  std::string manifest;  ///< The TOML text of a kernel, or of a library's parameters.
-  std::string source;    ///< A kernel's OpenCL C, with its includes put in.
-  std::string path;      ///< The library, or the manifest's file; empty for a built-in kernel.
-  std::string version;   ///< What a library says of itself.
-  std::string hash;      ///< Changes with anything that can change a result.
+  std::string manifest_text;  ///< The TOML text of a kernel, or of a library's parameters.
+  std::string source;         ///< A kernel's OpenCL C, with its includes put in.
+  std::string path;           ///< The library, or the manifest's file; empty for a built-in kernel.
+  std::string version;        ///< What a library says of itself.
+  std::string hash;           ///< Changes with anything that can change a result.
   bool baseline = false;
   bool given = false;          ///< The user named its file; it is not built in or found by default.
   std::string family;          ///< That of the problems that it solves; empty for GEMM.
   bool checks_itself = false;  ///< It has no reference, so its candidates are compared with its default configuration.
   std::map<std::string, std::string> files;  ///< The contents of the other files that its manifest names.
+  std::shared_ptr<const Manifest> manifest;  ///< That text as it was read; null for a library without parameters.
 };
+
+using SharedVariant = std::shared_ptr<const Variant>;
 
 /// A CLBlast library's name with this after it stands for the same library with its parameters searched.
 inline constexpr std::string_view kTunedSuffix = "-tuned";

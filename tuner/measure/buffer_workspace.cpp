@@ -2,15 +2,15 @@
 
 #include <algorithm>
 #include "tuner/opencl/devices.h"
-#include "tuner/space/facts.h"
-#include "tuner/space/options.h"
+#include "tuner/space/manifest/facts.h"
+#include "tuner/space/variant_space.h"
 
 namespace gemmtune {
 namespace {
 
-const General& general_of(const Manifest& manifest) {
-  if (!manifest.general) throw InputError("the manifest has no [buffers]");
-  return *manifest.general;
+const CustomKernel& custom_of(const Manifest& manifest) {
+  if (!manifest.custom) throw InputError("the manifest has no [buffers]");
+  return *manifest.custom;
 }
 
 std::int64_t count_of(const BufferForm& form, const Task& task) {
@@ -25,9 +25,9 @@ double BufferWorkspace::bytes_for(const Task& task) {
   // Beside the buffer itself: its first contents, the expected ones, and what is read back.
   constexpr double kCopies = 4;
   return naming_mistakes([&] {
-    const Manifest manifest = manifest_of(*task.candidate.variant);
+    const Manifest& manifest = *task.candidate.variant->manifest;
     double bytes = 0;
-    for (const BufferForm& form : general_of(manifest).buffers) {
+    for (const BufferForm& form : custom_of(manifest).buffers) {
       bytes += kCopies * static_cast<double>(count_of(form, task)) *
                static_cast<double>(bytes_of(resolved(form.type, task.problem.precision)));
     }
@@ -44,8 +44,8 @@ BufferWorkspace::BufferWorkspace(Backend& backend, const Task& task, const Annou
         fmt::format("too large: the buffers and their copies for checking need {:.1f} GiB", bytes / (1U << 30U)));
   }
   const Variant& variant = *task.candidate.variant;
-  const Manifest manifest = manifest_of(variant);
-  for (const BufferForm& form : general_of(manifest).buffers) {
+  const Manifest& manifest = *variant.manifest;
+  for (const BufferForm& form : custom_of(manifest).buffers) {
     const auto make = [&](const Contents& contents) {
       return naming_mistakes([&] {
         return make_elements(contents, resolved(form.type, problem_.precision), count_of(form, task),
@@ -69,7 +69,7 @@ BufferWorkspace::BufferWorkspace(Backend& backend, const Task& task, const Annou
 
 void BufferWorkspace::run_reference(Backend& backend, const Task& task, const Manifest& manifest,
                                     const Announce& announce) {
-  const Options options = options_of(manifest, problem_, task.device, {});
+  const VariantSpace options = variant_space(manifest, problem_, task.device, {});
   const Configuration usual = options.starts.empty() ? options.refused.front().configuration
                                                      : options.space.configuration(options.starts.front());
   Operands data = BufferWorkspace::operands();

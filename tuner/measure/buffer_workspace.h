@@ -2,7 +2,7 @@
 
 #include "tuner/measure/contents.h"
 #include "tuner/measure/workspace.h"
-#include "tuner/space/manifest.h"
+#include "tuner/space/manifest/manifest.h"
 
 namespace gemmtune {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tuner/core/variant.h"
-#include "tuner/space/general.h"
+#include "tuner/space/manifest/buffers.h"
 
 namespace gemmtune {
 

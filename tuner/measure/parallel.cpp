@@ -12,9 +12,9 @@ namespace {
 
 /// Threads that sleep between jobs. Starting them anew takes longer than checking 64 MB, and a pool that spins
 /// would slow what is timed next.
-class Helpers {
+class ThreadPool {
  public:
-  Helpers() {
+  ThreadPool() {
     // More threads than this only queue for memory.
     const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
     for (unsigned i = 1; i < cores; ++i) threads_.emplace_back([this](const std::stop_token& stop) { help(stop); });
@@ -59,7 +59,7 @@ class Helpers {
 
 void in_parallel(std::int64_t count, std::int64_t grain, const std::function<void(std::int64_t, std::int64_t)>& work) {
   if (count <= grain) return work(0, count);
-  static Helpers helpers;
+  static ThreadPool helpers;
   std::atomic<std::int64_t> next = 0;
   const auto take_pieces = [&] {
     for (std::int64_t first = next.fetch_add(grain); first < count; first = next.fetch_add(grain)) {

@@ -1,6 +1,6 @@
 #include "tuner/runtime/binaries.h"
 
-#include "tuner/space/files.h"
+#include "tuner/core/files.h"
 
 namespace gemmtune {
 

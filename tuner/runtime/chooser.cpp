@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include "kernels/registry.h"
 #include "results/staleness.h"
-#include "tuner/space/options.h"
+#include "tuner/space/variant_space.h"
 
 namespace gemmtune {
 namespace {
@@ -50,11 +51,11 @@ bool has_whole_groups(const Launch& launch) {
                     [](auto local, auto global) { return global % local == 0; });
 }
 
-std::string reason_for(const Row& row, const Standing& standing, Origin origin, const Device& device) {
+std::string reason_for(const Row& row, const Leaderboard& leaderboard, Origin origin, const Device& device) {
   std::string reason = origin == Origin::tuned
                            ? "tuned for this problem"
                            : "tuned for the nearest problem that fits, " + describe(row.problem->problem);
-  if (const Variant& winner = *standing.winner()->variant; winner.kind != VariantKind::kernel) {
+  if (const Variant& winner = *leaderboard.winner()->variant; winner.kind != VariantKind::kernel) {
     reason += fmt::format("; {} won there, and this is the best kernel", winner.name);
   }
   if (row.driver != device.driver) return reason + fmt::format("; stale: measured under the driver {}", row.driver);
@@ -68,35 +69,30 @@ Problem with_plain_factors(Problem problem) {
   return problem;
 }
 
-Chooser::Chooser(Snapshot snapshot) : snapshot_(std::move(snapshot)), references_(reference_precedents()) {
+Chooser::Chooser(Snapshot snapshot) : snapshot_(std::move(snapshot)), references_(reference_warm_starts()) {
   mark_changed_kernels(snapshot_);
-  standings_ = standings_of(snapshot_);
-  for (const Variant& kernel : built_in_kernels()) manifests_.emplace(kernel.hash, manifest_of(kernel));
-  for (const auto& [hash, variant] : snapshot_.variants) {
-    if (variant->kind == VariantKind::kernel && !manifests_.contains(hash))
-      manifests_.emplace(hash, manifest_of(*variant));
-  }
+  leaderboards_ = leaderboards_of(snapshot_);
 }
 
 std::vector<Chooser::Offer> Chooser::measured(const Problem& problem, const Device& device) const {
   const std::string id = device_id(device);
   std::vector<Offer> offers;
-  for (const Standing& standing : standings_) {
-    const Problem& tuned = standing.problem->problem;
-    if (standing.device->device.name != device.name || tuned.precision != problem.precision || !tuned.is_gemm())
+  for (const Leaderboard& leaderboard : leaderboards_) {
+    const Problem& tuned = leaderboard.problem->problem;
+    if (leaderboard.device->device.name != device.name || tuned.precision != problem.precision || !tuned.is_gemm())
       continue;
     const Row* fastest = nullptr;
-    for (const Row* row : standing.leaders()) {
+    for (const Row* row : leaderboard.leaders()) {
       if (row->variant->kind != VariantKind::kernel) continue;
       if (fastest == nullptr) fastest = row;
       if (row->variant->given && !covers(tuned, problem)) continue;
       const double apart = is_same(tuned, problem) ? kSameProblem : distance(tuned, problem);
       const double lag = std::max(0.0, std::log2(row->time.median / fastest->time.median));
-      const double doubt = (is_stale(*row, device) ? kStale : 0) + (standing.device->id == id ? 0 : kTieBreak) +
+      const double doubt = (is_stale(*row, device) ? kStale : 0) + (leaderboard.device->id == id ? 0 : kTieBreak) +
                            (tuned.cache == problem.cache ? 0 : kTieBreak) +
                            ((tuned.beta == 0) == (problem.beta == 0) ? 0 : kTieBreak);
       offers.push_back(
-          {apart + kLagWeight * lag + doubt + (row->stale && !fastest->stale ? kLagWeight : 0), row, &standing});
+          {apart + kLagWeight * lag + doubt + (row->stale && !fastest->stale ? kLagWeight : 0), row, &leaderboard});
     }
   }
   std::ranges::stable_sort(offers, {}, &Offer::score);
@@ -108,10 +104,10 @@ std::vector<Chooser::Offer> Chooser::defaults(const Problem& problem, const Devi
   Problem mirrored = problem;
   std::swap(mirrored.m, mirrored.n);
   std::vector<Offer> offers;
-  for (const Variant& kernel : built_in_kernels()) {
-    const auto variant = std::make_shared<const Variant>(kernel);
+  for (const SharedVariant& variant : built_in_kernels()) {
+    const Variant& kernel = *variant;
     double nearest_win = kFar;
-    for (const Precedent& one : references_) {
+    for (const WarmStart& one : references_) {
       if (!one.wins || one.variant != kernel.name) continue;
       const double apart = distance(one.problem, problem);
       nearest_win = std::min({nearest_win, apart, distance(one.problem, mirrored)});
@@ -120,11 +116,11 @@ std::vector<Chooser::Offer> Chooser::defaults(const Problem& problem, const Devi
       }
     }
     // A kernel for particular hardware is trusted unchecked only on a model where it has been checked.
-    const Manifest& manifest = manifests_.at(kernel.hash);
+    const Manifest& manifest = *kernel.manifest;
     const bool proven = std::ranges::any_of(
-        references_, [&](const Precedent& one) { return one.device == device.name && one.variant == kernel.name; });
+        references_, [&](const WarmStart& one) { return one.device == device.name && one.variant == kernel.name; });
     if ((!manifest.requirements.empty() && !proven) || !suits(manifest, problem, device)) continue;
-    const Options options = options_of(manifest, problem, device, {});
+    const VariantSpace options = variant_space(manifest, problem, device, {});
     if (options.starts.empty()) continue;
     offers.push_back({.score = nearest_win - kTieBreak * static_cast<double>(manifest.priority),
                       .built_in = {variant, options.space.configuration(options.starts.front())}});
@@ -138,9 +134,9 @@ std::optional<Choice> Chooser::fit(const Offer& offer, const Problem& problem, c
   if (offer.row != nullptr) {
     choice.origin = is_same(offer.row->problem->problem, problem) ? Origin::tuned : Origin::nearest;
     choice.stale = is_stale(*offer.row, device);
-    choice.reason = reason_for(*offer.row, *offer.standing, choice.origin, device);
+    choice.reason = reason_for(*offer.row, *offer.leaderboard, choice.origin, device);
   }
-  const Manifest& manifest = manifests_.at(choice.candidate.variant->hash);
+  const Manifest& manifest = *choice.candidate.variant->manifest;
   choice.ptx_target = manifest.ptx_target;
   try {
     if (choice.origin != Origin::tuned && !suits(manifest, problem, device)) return std::nullopt;
@@ -154,8 +150,8 @@ std::optional<Choice> Chooser::fit(const Offer& offer, const Problem& problem, c
 
 Choice Chooser::choose(const Problem& problem, const Device& device,
                        const std::function<std::string(const Choice&)>& refusal) const {
-  const bool known =
-      std::ranges::any_of(standings_, [&](const Standing& one) { return one.device->device.name == device.name; });
+  const bool known = std::ranges::any_of(
+      leaderboards_, [&](const Leaderboard& one) { return one.device->device.name == device.name; });
   std::string trouble;
   std::set<std::string> refused;
   for (const auto source : {&Chooser::measured, &Chooser::defaults}) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "results/precedents.h"
-#include "results/standings.h"
+#include "results/leaderboard.h"
+#include "results/warm_starts.h"
 #include "tuner/space/call.h"
 
 namespace gemmtune {
@@ -31,7 +31,7 @@ class Chooser {
   explicit Chooser(Snapshot snapshot);
 
   [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
-  [[nodiscard]] const std::vector<Standing>& standings() const { return standings_; }
+  [[nodiscard]] const std::vector<Leaderboard>& leaderboards() const { return leaderboards_; }
 
   /// The most promising kernel whose constraints hold. `refusal` says why the caller cannot use one, or nothing, and
   /// then the next is offered. Throws InputError if none is left.
@@ -43,7 +43,7 @@ class Chooser {
   struct Offer {
     double score = 0;
     const Row* row = nullptr;
-    const Standing* standing = nullptr;
+    const Leaderboard* leaderboard = nullptr;
     Candidate built_in;
   };
 
@@ -52,9 +52,8 @@ class Chooser {
   [[nodiscard]] std::optional<Choice> fit(const Offer& offer, const Problem& problem, const Device& device) const;
 
   Snapshot snapshot_;
-  std::vector<Standing> standings_;
-  std::vector<Precedent> references_;
-  std::map<std::string, Manifest> manifests_;  ///< Of the stored and the built-in kernels, by hash.
+  std::vector<Leaderboard> leaderboards_;
+  std::vector<WarmStart> references_;
 };
 
 /// The problem with alpha and beta reduced to what a kernel may depend on: whether they are 0, 1 or neither.

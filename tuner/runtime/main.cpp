@@ -4,28 +4,28 @@
 #include <set>
 
 #include "tuner/runtime/binaries.h"
-#include "tuner/runtime/lane.h"
+#include "tuner/runtime/queue_state.h"
 
 using namespace gemmtune;
 
 struct gemmtune_library {
-  struct GuardedLane {
-    GuardedLane(Queue queue, const Chooser& chooser, std::shared_ptr<Programs> programs)
-        : lane(std::move(queue), chooser, std::move(programs)) {}
+  struct GuardedState {
+    GuardedState(Queue queue, const Chooser& chooser, std::shared_ptr<Programs> programs)
+        : state(std::move(queue), chooser, std::move(programs)) {}
 
     std::mutex mutex;
-    Lane lane;
+    QueueState state;
   };
 
-  std::shared_ptr<GuardedLane> lane_of(cl_command_queue handle) {
+  std::shared_ptr<GuardedState> state_of(cl_command_queue handle) {
     if (handle == nullptr) throw InputError("the queue is null");
     const std::scoped_lock lock(mutex);
-    if (const auto found = lanes.find(handle); found != lanes.end()) return found->second;
+    if (const auto found = states.find(handle); found != states.end()) return found->second;
     Queue queue(handle);
     std::weak_ptr<Programs>& known = programs[{queue.context(), queue.device()}];
     std::shared_ptr<Programs> shared = known.lock();
     if (!shared) known = shared = std::make_shared<Programs>(binaries);
-    return lanes[handle] = std::make_shared<GuardedLane>(std::move(queue), chooser, shared);
+    return states[handle] = std::make_shared<GuardedState>(std::move(queue), chooser, shared);
   }
 
   const char* keep(const std::string& text) {
@@ -36,7 +36,7 @@ struct gemmtune_library {
   Chooser chooser;
   std::filesystem::path binaries;
   std::mutex mutex;
-  std::map<cl_command_queue, std::shared_ptr<GuardedLane>> lanes;
+  std::map<cl_command_queue, std::shared_ptr<GuardedState>> states;
   std::map<std::pair<cl_context, cl_device_id>, std::weak_ptr<Programs>> programs;
   std::set<std::string> texts;
 };
@@ -118,11 +118,11 @@ gemmtune_status gemmtune_gemm(gemmtune_library* library, const gemmtune_problem*
     const Problem asked = problem_from(required(problem, "problem"));
     std::vector<cl::Event> after;
     for (cl_uint i = 0; i < wait_count; ++i) after.emplace_back((&required(wait_list, "wait_list"))[i], true);
-    const auto held = required(library, "library").lane_of(queue);
+    const auto held = required(library, "library").state_of(queue);
     const std::scoped_lock lock(held->mutex);
     cl::Event done;
-    held->lane.run(asked, {{{a, offset_a}, {b, offset_b}, {c, offset_c}}}, std::move(after),
-                   event != nullptr ? &done : nullptr);
+    held->state.run(asked, {{{a, offset_a}, {b, offset_b}, {c, offset_c}}}, std::move(after),
+                    event != nullptr ? &done : nullptr);
     if (event != nullptr) *event = std::exchange(done(), nullptr);
   });
 }
@@ -148,9 +148,9 @@ gemmtune_status gemmtune_explain(gemmtune_library* library, const gemmtune_probl
   return guarded(GEMMTUNE_BAD_ARGUMENT, [&] {
     const Problem asked = problem_from(required(problem, "problem"));
     if (flops(asked) == 0) throw InputError("no kernel is chosen for a size of 0");
-    const auto held = required(library, "library").lane_of(queue);
+    const auto held = required(library, "library").state_of(queue);
     const std::scoped_lock lock(held->mutex);
-    const Plan& plan = held->lane.plan_for(asked);
+    const Plan& plan = held->state.plan_for(asked);
     const Choice& chosen = plan.choice;
     required(choice, "choice") = {library->keep(chosen.candidate.variant->name),
                                   library->keep(plan.parameters),
@@ -165,7 +165,7 @@ gemmtune_status gemmtune_explain(gemmtune_library* library, const gemmtune_probl
 void gemmtune_forget_queue(gemmtune_library* library, cl_command_queue queue) {
   if (library == nullptr) return;
   const std::scoped_lock lock(library->mutex);
-  library->lanes.erase(queue);
+  library->states.erase(queue);
 }
 
 const char* gemmtune_error(void) { return last_error.c_str(); }

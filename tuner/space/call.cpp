@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tuner/space/facts.h"
+#include "tuner/space/manifest/facts.h"
 
 namespace gemmtune {
 namespace {
@@ -18,10 +18,10 @@ std::string build_options(const Manifest& manifest, const Problem& problem, cons
   const Problem seen = as_row_major(problem);
   std::string options =
       fmt::format("{} -DTRANS_A={:d} -DTRANS_B={:d}", precision_options(seen.precision), seen.trans_a, seen.trans_b);
-  if (manifest.general) {
+  if (manifest.custom) {
     // The types of the arguments can then be checked. Macros that were not asked for could clash with the kernel's
     // names.
-    options = "-cl-kernel-arg-info" + (manifest.general->has_precisions ? " " + precision_options(seen.precision) : "");
+    options = "-cl-kernel-arg-info" + (manifest.custom->has_precisions ? " " + precision_options(seen.precision) : "");
   }
   for (std::size_t i = 0; i < manifest.parameters.size(); ++i) {
     const std::string& name = manifest.parameters[i].name;
@@ -74,8 +74,8 @@ std::vector<std::int64_t> sizes(const std::vector<Expression>& forms, const Bind
 }
 
 bool is_meant_for(const Manifest& manifest, const Problem& problem) {
-  if (!manifest.general) return problem.is_gemm();
-  return manifest.general->family == problem.family && manifest.general->has_sizes(problem.sizes);
+  if (!manifest.custom) return problem.is_gemm();
+  return manifest.custom->family == problem.family && manifest.custom->has_sizes(problem.sizes);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tuner/core/device.h"
-#include "tuner/space/manifest.h"
+#include "tuner/space/manifest/manifest.h"
 
 namespace gemmtune {
 

@@ -143,13 +143,13 @@ std::optional<Point> Space::sample(Random& random) const {
   return first(orders, std::nullopt, 2'000);
 }
 
-std::optional<Point> Space::nearest(const Configuration& wish) const {
+std::optional<Point> Space::nearest(const Configuration& preferred) const {
   Orders orders = listed_orders();
   for (std::size_t i = 0; i < orders.size(); ++i) {
-    const auto wished = wish.find(parameters_[i].name);
-    if (wished == wish.end()) continue;
+    const auto wanted = preferred.find(parameters_[i].name);
+    if (wanted == preferred.end()) continue;
     std::ranges::stable_sort(orders[i], {}, [&](std::int64_t value) {
-      return std::abs(static_cast<double>(value) - static_cast<double>(wished->second));
+      return std::abs(static_cast<double>(value) - static_cast<double>(wanted->second));
     });
   }
   return first(orders, std::nullopt, kStepsToSearch / 10);

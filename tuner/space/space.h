@@ -58,7 +58,7 @@ class Space {
   std::optional<Point> sample(Random& random) const;
 
   /// A valid point that keeps as many of the wish's leading values as it can.
-  [[nodiscard]] std::optional<Point> nearest(const Configuration& wish) const;
+  [[nodiscard]] std::optional<Point> nearest(const Configuration& preferred) const;
 
   /// The valid points that differ from this one in a single parameter.
   [[nodiscard]] std::vector<Point> neighbours(const Point& point) const;

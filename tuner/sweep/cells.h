@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tuner/core/problem.h"
-#include "tuner/space/options.h"
+#include "tuner/space/variant_space.h"
 
 /// The forms that a sweep's cells take. Each parser throws InputError with advice.
 namespace gemmtune {

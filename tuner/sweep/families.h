@@ -1,13 +1,13 @@
 #pragma once
 
 #include "tuner/core/variant.h"
-#include "tuner/space/manifest.h"
+#include "tuner/space/manifest/manifest.h"
 
 namespace gemmtune {
 
 /// Problems that are no GEMM, as the manifests of the kernels that solve them describe them.
 struct Family {
-  General general;  ///< The first kernel's.
+  CustomKernel custom;  ///< The first kernel's.
   Precision precision = Precision::fp32;
   std::vector<std::string> variants;
 };

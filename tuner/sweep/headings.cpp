@@ -102,7 +102,7 @@ std::string column_for(const std::string& heading, const Families& families) {
   }
   for (const bool exactly : {true, false}) {
     for (const Family& family : families) {
-      for (const auto& size : family.general.sizes) {
+      for (const auto& size : family.custom.sizes) {
         if (exactly ? size.first == heading : letters_of(size.first) == letters) return size.first;
       }
     }
@@ -126,7 +126,7 @@ std::string column_meant_by(const std::string& heading, const Families& families
   }
   std::vector<std::string> names;
   for (const Family& family : families) {
-    for (const auto& size : family.general.sizes) names.push_back(size.first);
+    for (const auto& size : family.custom.sizes) names.push_back(size.first);
   }
   for (const SweepColumn& column : sweep_columns()) names.emplace_back(column.name);
   for (const std::string& name : names) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tuner/core/problem.h"
-#include "tuner/space/options.h"
+#include "tuner/space/variant_space.h"
 #include "tuner/sweep/rows.h"
 
 namespace gemmtune {

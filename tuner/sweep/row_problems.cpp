@@ -53,7 +53,7 @@ std::string stray_column(const SweepRow& row, const Family& family) {
     const auto is_set = [&](const auto& size) {
       return cell.first == "size" || cell.first == column_of_size(size.first);
     };
-    if (can_name_a_size(cell.first) && std::ranges::none_of(family.general.sizes, is_set)) return cell.first;
+    if (can_name_a_size(cell.first) && std::ranges::none_of(family.custom.sizes, is_set)) return cell.first;
   }
   return {};
 }
@@ -100,9 +100,9 @@ std::vector<Choices> gemm_axes(const SweepRow& row) {
 /// Each size takes its values from `sizes`, or else from its own column, or else from `size`, which sets them together.
 std::vector<Choices> family_axes(const SweepRow& row, const Family& family) {
   std::vector<std::string> names;
-  for (const auto& size : family.general.sizes) names.push_back(size.first);
+  for (const auto& size : family.custom.sizes) names.push_back(size.first);
   const auto refuse = [&](const Cell& cell, const std::string& name) {
-    throw InputError("{}: {} has no size '{}'{}", cell.place, family.general.family, name,
+    throw InputError("{}: {} has no size '{}'{}", cell.place, family.custom.family, name,
                      names.empty() ? "" : "; " + suggestion(name, names));
   };
   if (const std::string column = stray_column(row, family); !column.empty()) refuse(row.cells.at(column), column);
@@ -121,7 +121,7 @@ std::vector<Choices> family_axes(const SweepRow& row, const Family& family) {
   if (std::ranges::count(names, "size", column_of_size) == 0) add(names, values_in("size"));
   for (const std::string& name : names) add({name}, values_in(column_of_size(name)));
   for (const auto& [name, values] : read(row, "sizes", [](const Cell& cell) { return parse_overrides(cell.text); })) {
-    if (!family.general.sizes.contains(name)) refuse(row.cells.at("sizes"), name);
+    if (!family.custom.sizes.contains(name)) refuse(row.cells.at("sizes"), name);
     if (std::ranges::min(values) < 0) throw InputError("{}: a size cannot be negative", row.cells.at("sizes").place);
     add({name}, values);
   }
@@ -158,7 +158,7 @@ std::vector<Problem> problems_in_family(const SweepRow& row, const Family* famil
   }
   std::vector<Problem> problems(1);
   if (family != nullptr)
-    problems[0] = {.precision = family->precision, .family = family->general.family, .sizes = family->general.sizes};
+    problems[0] = {.precision = family->precision, .family = family->custom.family, .sizes = family->custom.sizes};
   for (const Choices& axis : axes) {
     std::vector<Problem> combined;
     for (const Problem& partial : problems) {

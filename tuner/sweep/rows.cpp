@@ -4,9 +4,9 @@
 #include <set>
 
 #include "tuner/core/errors.h"
+#include "tuner/core/files.h"
 #include "tuner/core/text.h"
 #include "tuner/core/warn.h"
-#include "tuner/space/files.h"
 #include "tuner/sweep/cells.h"
 #include "tuner/sweep/csv.h"
 #include "tuner/sweep/headings.h"

@@ -6,12 +6,12 @@
 namespace gemmtune {
 namespace {
 
-using Variants = std::vector<const CatalogEntry*>;
+using Variants = std::vector<SharedVariant>;
 
 std::string place_of(const Selection& selection, const char* column) { return selection.row.cells.at(column).place; }
 
 /// Libraries, which may compile for long, come after the kernels.
-std::int64_t priority(const CatalogEntry* entry) { return entry->manifest ? entry->manifest->priority : -1000; }
+std::int64_t priority(const SharedVariant& entry) { return entry->manifest ? entry->manifest->priority : -1000; }
 
 std::string stock_name(const std::string& name) {
   return name.ends_with(kTunedSuffix) ? name.substr(0, name.size() - kTunedSuffix.size()) : name;
@@ -29,21 +29,19 @@ Variants variants_of(const Selection& selection, const Catalog& catalog) {
                      suggestion(name, catalog.names()));
   }
   // A tuned library must beat its own stock settings.
-  for (const CatalogEntry* entry : Variants(result)) {
-    if (entry->variant->kind != VariantKind::clblast_tuned) continue;
-    const CatalogEntry* stock = catalog.find(stock_name(entry->variant->name));
+  for (const SharedVariant& entry : Variants(result)) {
+    if (entry->kind != VariantKind::clblast_tuned) continue;
+    const SharedVariant stock = catalog.find(stock_name(entry->name));
     if (std::ranges::count(result, stock) == 0) result.push_back(stock);
   }
-  if (result.empty()) {
-    for (const CatalogEntry& entry : catalog.entries()) result.push_back(&entry);
-  }
+  if (result.empty()) result = catalog.variants();
   std::ranges::stable_sort(result, std::greater(), priority);
   return result;
 }
 
 void check_parameters(const Selection& selection, const Variants& variants) {
   std::set<std::string> known;
-  for (const CatalogEntry* entry : variants) {
+  for (const SharedVariant& entry : variants) {
     if (!entry->manifest) continue;
     for (const Parameter& parameter : entry->manifest->parameters) known.insert(parameter.name);
   }
@@ -68,8 +66,8 @@ std::vector<Device> devices_of(const Selection& selection, const std::vector<Dev
   return result;
 }
 
-Options library_options(const Variant& library, const Problem& problem, const Device& device) {
-  Options options;
+VariantSpace library_space(const Variant& library, const Problem& problem, const Device& device) {
+  VariantSpace options;
   const std::string why = why_library_cannot(library.kind, problem, device);
   why.empty() ? options.starts.push_back({}) : options.refused.push_back({{}, why});
   return options;
@@ -78,30 +76,29 @@ Options library_options(const Variant& library, const Problem& problem, const De
 std::pair<bool, int> host_last(const Device& device) { return {device.type == DeviceType::host, device.index}; }
 
 /// Whether the variant is for this device and kind of problem. A library that the row names gets a row in any case.
-bool takes_part(const CatalogEntry& entry, bool named, const Problem& problem, const Device& device) {
-  return belongs_to(entry.variant->kind, device) && entry.variant->family == problem.family &&
-         (named || entry.manifest || why_library_cannot(entry.variant->kind, problem, device).empty());
+bool takes_part(const SharedVariant& entry, bool named, const Problem& problem, const Device& device) {
+  return belongs_to(entry->kind, device) && entry->family == problem.family &&
+         (named || entry->manifest || why_library_cannot(entry->kind, problem, device).empty());
 }
 
-void add_entries(const CatalogEntry& entry, const Selection& selection, Assignment& assignment) {
+void add_entries(const SharedVariant& entry, const Selection& selection, Assignment& assignment) {
   const Problem& problem = assignment.request.problem;
   const Device& device = assignment.device;
   const bool named = !selection.variants.empty();
   if (!takes_part(entry, named, problem, device)) return;
-  if (!entry.manifest) {
-    return assignment.entries.push_back(
-        {entry.variant, library_options(*entry.variant, problem, device), selection.iterations});
+  if (!entry->manifest) {
+    return assignment.entries.push_back({entry, library_space(*entry, problem, device), selection.iterations});
   }
   // A kernel that the user has added always gets a row.
-  if (!named && !entry.variant->given && !suits(*entry.manifest, problem, device)) return;
+  if (!named && !entry->given && !suits(*entry->manifest, problem, device)) return;
   std::set<Overrides> seen;
   for (Overrides overrides : selection.overrides) {
     std::erase_if(overrides, [&](const auto& setting) {
-      return std::ranges::count(entry.manifest->parameters, setting.first, &Parameter::name) == 0;
+      return std::ranges::count(entry->manifest->parameters, setting.first, &Parameter::name) == 0;
     });
     if (!seen.insert(overrides).second) continue;
     assignment.entries.push_back(
-        {entry.variant, options_of(*entry.manifest, problem, device, overrides), selection.iterations});
+        {entry, variant_space(*entry->manifest, problem, device, overrides), selection.iterations});
   }
 }
 
@@ -109,7 +106,7 @@ void refuse_if_too_large(Assignment& assignment) {
   const std::string why = why_too_large(assignment.request.problem, assignment.device);
   if (why.empty()) return;
   for (Entry& entry : assignment.entries) {
-    Options& options = entry.options;
+    VariantSpace& options = entry.options;
     if (!options.starts.empty()) options.refused.push_back({options.space.configuration(options.starts.front()), why});
     options.starts.clear();
     options.named.clear();
@@ -118,21 +115,20 @@ void refuse_if_too_large(Assignment& assignment) {
 
 }  // namespace
 
-void Assignments::offer(Catalog catalog, const std::function<std::vector<Device>(const Selection&)>& devices_for,
+void Assignments::offer(const Catalog& catalog, const std::function<std::vector<Device>(const Selection&)>& devices_for,
                         const std::function<bool(const Variant&)>& lacks) {
-  const auto kept = std::make_shared<const Catalog>(std::move(catalog));
   std::map<std::pair<std::vector<std::string>, std::vector<std::string>>, std::shared_ptr<Offer>> by_cells;
   std::set<std::tuple<const Offer*, std::string, Precision>> noted;
   for (const Request& request : requests_) {
     for (const auto& selection : request.selections) {
       auto& offer = by_cells[{selection->variants, selection->devices}];
       if (!offer) {
-        offer = std::make_shared<Offer>(Offer{kept, variants_of(*selection, *kept), devices_for(*selection)});
-        std::erase_if(offer->variants, [&](const CatalogEntry* entry) { return lacks && lacks(*entry->variant); });
+        offer = std::make_shared<Offer>(Offer{variants_of(*selection, catalog), devices_for(*selection)});
+        std::erase_if(offer->variants, [&](const SharedVariant& entry) { return lacks && lacks(*entry); });
       }
       auto& offers = offers_[selection.get()];
       if (offers.empty() || offers.back() != offer) {
-        if (selection->row.cells.contains("params")) check_parameters(*selection, variants_of(*selection, *kept));
+        if (selection->row.cells.contains("params")) check_parameters(*selection, variants_of(*selection, catalog));
         offers.push_back(offer);
       }
       if (noted.emplace(offer.get(), request.problem.family, request.problem.precision).second)
@@ -144,10 +140,10 @@ void Assignments::offer(Catalog catalog, const std::function<std::vector<Device>
 
 void Assignments::note_use(const Offer& offer, bool named, const Problem& problem) {
   for (const Device& device : offer.devices) {
-    for (const CatalogEntry* entry : offer.variants) {
-      if (!takes_part(*entry, named, problem, device)) continue;
+    for (const SharedVariant& entry : offer.variants) {
+      if (!takes_part(entry, named, problem, device)) continue;
 
-      variants_.insert(entry->variant.get());
+      variants_.insert(entry.get());
       if (std::ranges::count(devices_, device_id(device), device_id) == 0) devices_.push_back(device);
     }
   }
@@ -157,8 +153,8 @@ const Device* Assignments::main_device(const Request& request) const {
   const Selection& selection = *request.selections.front();
   for (const auto& offer : offers_.at(&selection)) {
     for (const Device& device : offer->devices) {
-      if (std::ranges::any_of(offer->variants, [&](const CatalogEntry* entry) {
-            return takes_part(*entry, !selection.variants.empty(), request.problem, device);
+      if (std::ranges::any_of(offer->variants, [&](const SharedVariant& entry) {
+            return takes_part(entry, !selection.variants.empty(), request.problem, device);
           })) {
         return &device;
       }
@@ -175,7 +171,7 @@ std::vector<Assignment> Assignments::of(const Request& request) const {
         auto own =
             std::ranges::find(result, device_id(device), [](const Assignment& one) { return device_id(one.device); });
         if (own == result.end()) own = result.insert(own, {request, device, {}});
-        for (const CatalogEntry* entry : offer->variants) add_entries(*entry, *selection, *own);
+        for (const SharedVariant& entry : offer->variants) add_entries(entry, *selection, *own);
       }
     }
   }

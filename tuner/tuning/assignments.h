@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-#include "tuner/space/options.h"
+#include "tuner/space/variant_space.h"
 #include "tuner/sweep/requests.h"
 #include "tuner/tuning/catalog.h"
 
@@ -14,8 +14,8 @@ namespace gemmtune {
 
 /// One variant's part in an assignment. Rows that narrow a variant in different ways give it several.
 struct Entry {
-  std::shared_ptr<const Variant> variant;
-  Options options;
+  SharedVariant variant;
+  VariantSpace options;
   int iterations = 0;
 };
 
@@ -35,7 +35,7 @@ class Assignments {
 
   /// Offers the catalog's variants, less those that `lacks` names, to the devices that `devices_for` gives for a row.
   /// Throws InputError for an unknown variant or parameter, and EnvironmentError for an absent device or library.
-  void offer(Catalog catalog, const std::function<std::vector<Device>(const Selection&)>& devices_for,
+  void offer(const Catalog& catalog, const std::function<std::vector<Device>(const Selection&)>& devices_for,
              const std::function<bool(const Variant&)>& lacks = {});
 
   [[nodiscard]] const std::vector<Request>& requests() const { return requests_; }
@@ -53,8 +53,7 @@ class Assignments {
  private:
   /// What all rows with the same `variant` and `device` cells stand for.
   struct Offer {
-    std::shared_ptr<const Catalog> catalog;
-    std::vector<const CatalogEntry*> variants;
+    std::vector<SharedVariant> variants;
     std::vector<Device> devices;
   };
 

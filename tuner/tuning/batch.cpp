@@ -23,7 +23,7 @@ class BatchTuner {
 
   void answer(Batch batch) {
     set_up(batch, true);
-    run_phase(&Schedule::next_answer, [&] { return end_; });
+    run_phase(&Scheduler::next_answer, [&] { return end_; });
     finish(batch);
   }
 
@@ -31,16 +31,16 @@ class BatchTuner {
     set_up(batch, false);
     // Until each problem has an answer, nothing is held back for the later phases.
     const auto reserve = [&](Seconds later) { return has_answers() ? later : Seconds(0); };
-    run_phase(&Schedule::next, [&] { return end_ - reserve(finals_reserve() + closing_reserve()); });
+    run_phase(&Scheduler::next, [&] { return end_ - reserve(finals_reserve() + closing_reserve()); });
     progress_.activity = "closing round";
-    run_phase(&Schedule::next_closing, [&] { return end_ - finals_reserve(); });
+    run_phase(&Scheduler::next_closing, [&] { return end_ - finals_reserve(); });
     progress_.activity = "finals";
-    hold_finals(batch);
+    run_finals(batch);
     finish(batch);
   }
 
  private:
-  [[nodiscard]] bool has_answers() const { return std::ranges::none_of(schedules_, &Schedule::awaits_answers); }
+  [[nodiscard]] bool has_answers() const { return std::ranges::none_of(schedules_, &Scheduler::awaits_answers); }
 
   /// A launch may take a sixth of a problem's part of the budget, or all the budget if the problem has no answer yet.
   [[nodiscard]] Limits limits_for(bool answered) const {
@@ -52,106 +52,106 @@ class BatchTuner {
   }
 
   void set_up(Batch batch, bool only_answers) {
-    std::map<std::string, std::vector<Contest*>> by_device;
+    std::map<std::string, std::vector<ProblemSearch*>> by_device;
     std::vector<std::string> ids;
     for (const Request* request : batch) {
       if (interrupted() != 0) return;
-      std::vector<Contest*>& contests = by_problem_[request->problem];
+      std::vector<ProblemSearch*>& searches = by_problem_[request->problem];
       for (Assignment& assignment : run_.assignments.of(*request)) {
         // The host comes last, and is only a rival where a device can answer.
-        if (only_answers && !contests.empty() && assignment.device.type == DeviceType::host) continue;
+        if (only_answers && !searches.empty() && assignment.device.type == DeviceType::host) continue;
         const Assignment& kept = assignments_.emplace_back(std::move(assignment));
-        contests.push_back(&contests_.emplace_back(kept, settings_, executor_.depth(kept.device)));
-        by_device[device_id(kept.device)].push_back(contests.back());
+        searches.push_back(&searches_.emplace_back(kept, settings_, executor_.depth(kept.device)));
+        by_device[device_id(kept.device)].push_back(searches.back());
       }
       store_.remember(request->problem, request->name, request->weight);
       ids.push_back(problem_id(request->problem));
     }
     store_.commit();
-    for (const auto& [id, contests] : by_device) schedules_.emplace_back(contests, settings_, run_.all_rounders[id]);
+    for (const auto& [id, searches] : by_device) schedules_.emplace_back(searches, settings_, run_.shared_leaders[id]);
     recall(ids, !only_answers);
     if (!only_answers) give_warm_starts(std::move(ids));
-    for (Contest& contest : contests_) {
-      for (const auto& [candidate, reason] : contest.take_refusals()) {
-        announce(contest, {task_for(contest, candidate), failed(Status::unsupported, reason)});
+    for (ProblemSearch& search : searches_) {
+      for (const auto& [candidate, reason] : search.take_refusals()) {
+        announce(search, {task_for(search, candidate), failed(Status::unsupported, reason)});
       }
     }
   }
 
   void give_warm_starts(std::vector<std::string> ids) {
     if (!settings_.warm_start || settings_.strategy != StrategyKind::automatic ||
-        std::ranges::none_of(contests_, [](const Contest& one) { return one.has_room(0); })) {
+        std::ranges::none_of(searches_, [](const ProblemSearch& one) { return one.has_room(0); })) {
       return;
     }
-    const auto precedents = std::make_shared<std::vector<Precedent>>();
+    const auto warm_starts = std::make_shared<std::vector<WarmStart>>();
     if (!settings_.fresh) {
       std::ranges::move(read_recent_problems(store_.path(), kProblemsForWarmStarts), std::back_inserter(ids));
-      *precedents = precedents_in(standings_of(read_snapshot(store_.path(), Extent::leaders, ids)));
+      *warm_starts = warm_starts_in(leaderboards_of(read_snapshot(store_.path(), Extent::leaders, ids)));
     }
-    std::ranges::move(reference_precedents(), std::back_inserter(*precedents));
-    for (Contest& contest : contests_) contest.warm_start(precedents);
+    std::ranges::move(reference_warm_starts(), std::back_inserter(*warm_starts));
+    for (ProblemSearch& search : searches_) search.warm_start(warm_starts);
   }
 
   void recall(const std::vector<std::string>& ids, bool counts_as_reuse) {
     const Snapshot snapshot = read_snapshot(store_.path(), Extent::ranked, ids);
-    const std::vector<Standing> standings = standings_of(snapshot);
+    const std::vector<Leaderboard> leaderboards = leaderboards_of(snapshot);
     std::set<const StoredProblem*> answered;
-    for (const Standing& standing : standings) {
-      if (standing.winner() != nullptr) answered.insert(standing.problem);
+    for (const Leaderboard& leaderboard : leaderboards) {
+      if (leaderboard.winner() != nullptr) answered.insert(leaderboard.problem);
     }
-    for (const Standing& standing : standings) {
-      Contest* contest = find(standing.problem->problem, standing.device->id);
-      if (contest == nullptr) continue;
-      pasts_[contest] = resume(*contest, standing, limits_for(answered.contains(standing.problem)),
+    for (const Leaderboard& leaderboard : leaderboards) {
+      ProblemSearch* search = find(leaderboard.problem->problem, leaderboard.device->id);
+      if (search == nullptr) continue;
+      stored_[search] = resume(*search, leaderboard, limits_for(answered.contains(leaderboard.problem)),
                                settings_.fresh ? store_.started_at() : "");
-      const auto own = std::ranges::count_if(standing.latest,
+      const auto own = std::ranges::count_if(leaderboard.latest,
                                              [&](const Row* row) { return row->measured_at >= store_.started_at(); });
       if (counts_as_reuse)
-        summary_.reused += std::max<std::int64_t>(static_cast<std::int64_t>(contest->tried()) - own, 0);
+        summary_.reused += std::max<std::int64_t>(static_cast<std::int64_t>(search->tried()) - own, 0);
     }
   }
 
-  [[nodiscard]] Contest* find(const Problem& problem, const std::string& device) const {
+  [[nodiscard]] ProblemSearch* find(const Problem& problem, const std::string& device) const {
     if (!by_problem_.contains(problem)) return nullptr;
-    for (Contest* contest : by_problem_.at(problem)) {
-      if (device_id(contest->device()) == device) return contest;
+    for (ProblemSearch* search : by_problem_.at(problem)) {
+      if (device_id(search->device()) == device) return search;
     }
     return nullptr;
   }
 
-  Task task_for(const Contest& contest, const Candidate& candidate) {
-    const bool answered = std::ranges::any_of(by_problem_.at(contest.problem()), [&](const Contest* one) {
-      return one->best_time() || one->pending() > (one == &contest ? 1 : 0);
+  Task task_for(const ProblemSearch& search, const Candidate& candidate) {
+    const bool answered = std::ranges::any_of(by_problem_.at(search.problem()), [&](const ProblemSearch* one) {
+      return one->best_time() || one->pending() > (one == &search ? 1 : 0);
     });
     return {Action::measure,
-            contest.device(),
-            contest.problem(),
+            search.device(),
+            search.problem(),
             candidate,
             limits_for(answered),
-            contest.best_time(),
-            contest.iterations_for(*candidate.variant),
+            search.best_time(),
+            search.iterations_for(*candidate.variant),
             false,
-            pasts_[&contest].passed.contains(describe(candidate))};
+            stored_[&search].passed.contains(describe(candidate))};
   }
 
   bool wants_cold_start(const Task& task) {
     const Variant& variant = *task.candidate.variant;
-    return settings_.cold_starts && variant.manifest.empty() &&
+    return settings_.cold_starts && variant.manifest == nullptr &&
            run_.started_cold.emplace(device_id(task.device), variant.hash, task.problem.precision).second;
   }
 
   /// Fills each device's pipeline. False if nothing is under way after that.
-  bool feed(std::optional<Pick> (Schedule::*next)()) {
+  bool feed(std::optional<Pick> (Scheduler::*next)()) {
     const Instant started = now();
     const bool devices_answered = std::ranges::none_of(
-        schedules_, [](const Schedule& one) { return one.device().type != DeviceType::host && one.awaits_answers(); });
+        schedules_, [](const Scheduler& one) { return one.device().type != DeviceType::host && one.awaits_answers(); });
     bool busy = false;
-    for (Schedule& schedule : schedules_) {
+    for (Scheduler& schedule : schedules_) {
       const bool waits = schedule.device().type == DeviceType::host && !devices_answered;
       while (!waits && schedule.pending() < executor_.depth(schedule.device())) {
         const auto pick = (schedule.*next)();
         if (!pick) break;
-        Task task = task_for(*pick->contest, pick->candidate);
+        Task task = task_for(*pick->search, pick->candidate);
         task.cold_start = wants_cold_start(task);
         executor_.submit(std::move(task));
       }
@@ -161,12 +161,12 @@ class BatchTuner {
     return busy;
   }
 
-  void announce(const Contest& contest, const Outcome& outcome) {
+  void announce(const ProblemSearch& search, const Outcome& outcome) {
     store_.add({outcome}, Stage::search);
     ++summary_.measured;
     if (outcome.measurement.status != Status::ok) ++summary_.failed;
     summary_.effort += outcome.measurement.effort;
-    progress_.contest = &contest;
+    progress_.search = &search;
     report(&outcome);
   }
 
@@ -185,12 +185,12 @@ class BatchTuner {
     const auto outcome = executor_.wait(until);
     if (outcome) {
       const auto& [task, measurement] = *outcome;
-      Contest& contest = *find(task.problem, device_id(task.device));
+      ProblemSearch& search = *find(task.problem, device_id(task.device));
       const bool ok = measurement.status == Status::ok;
-      contest.record(task.candidate, ok ? std::optional(estimate(measurement.samples).median) : std::nullopt);
-      if (ok) pasts_[&contest].settled = false;
-      progress_.gave_up = !ok && contest.gives_up_after(task.candidate, measurement);
-      announce(contest, *outcome);
+      search.record(task.candidate, ok ? std::optional(estimate(measurement.samples).median) : std::nullopt);
+      if (ok) stored_[&search].settled = false;
+      progress_.gave_up = !ok && search.gives_up_after(task.candidate, measurement);
+      announce(search, *outcome);
     } else {
       report(nullptr);
     }
@@ -198,22 +198,23 @@ class BatchTuner {
     return outcome.has_value();
   }
 
-  void run_phase(std::optional<Pick> (Schedule::*next)(), const std::function<Instant()>& deadline) {
+  void run_phase(std::optional<Pick> (Scheduler::*next)(), const std::function<Instant()>& deadline) {
     while (interrupted() == 0 && now() < deadline() && feed(next)) collect(now() + kTick);
     store_.commit();
     executor_.withdraw();
     for (const Instant last = now() + run_.grace; collect(last);) store_.commit();
     executor_.cancel();
-    for (Contest& contest : contests_) contest.abandon_pending();
+    for (ProblemSearch& search : searches_) search.abandon_pending();
   }
 
   /// Empty if nothing has changed since the problem's last final.
-  std::vector<Finalist> finalists(const std::vector<Contest*>& contests) {
+  std::vector<Finalist> finalists(const std::vector<ProblemSearch*>& searches) {
     std::vector<Finalist> result;
-    if (std::ranges::all_of(contests, [&](const Contest* one) { return pasts_[one].settled || !one->best_time(); }))
+    if (std::ranges::all_of(searches,
+                            [&](const ProblemSearch* one) { return stored_[one].settled || !one->best_time(); }))
       return result;
-    for (const Contest* contest : contests) {
-      std::ranges::move(finalists_of(*contest, pasts_[contest].winner), std::back_inserter(result));
+    for (const ProblemSearch* search : searches) {
+      std::ranges::move(finalists_of(*search, stored_[search].winner), std::back_inserter(result));
     }
     return result;
   }
@@ -234,24 +235,24 @@ class BatchTuner {
 
   [[nodiscard]] Seconds closing_reserve() const {
     Seconds sum{};
-    for (const Schedule& schedule : schedules_) sum += schedule.closing_cost();
+    for (const Scheduler& schedule : schedules_) sum += schedule.closing_cost();
     return std::min(sum, kMostForClosing * budget_);
   }
 
-  void hold_finals(Batch batch) {
+  void run_finals(Batch batch) {
     Seconds remaining = finals_cost();
     const Instant last = end_ + 2 * run_.grace;
     for (const Request* request : batch) {
       if (interrupted() != 0 || now() >= last) return;
-      const std::vector<Contest*>& contests = by_problem_.at(request->problem);
-      const std::vector<Finalist> entrants = finalists(contests);
-      if (entrants.empty()) continue;
-      progress_.contest = contests.front();
+      const std::vector<ProblemSearch*>& searches = by_problem_.at(request->problem);
+      const std::vector<Finalist> participants = finalists(searches);
+      if (participants.empty()) continue;
+      progress_.search = searches.front();
       report(nullptr);
-      const Seconds cost = std::min(final_cost(entrants), kLongestFinal);
+      const Seconds cost = std::min(final_cost(participants), kLongestFinal);
       const Seconds allowance = std::min((end_ + run_.grace - now()) * (cost / remaining), kLongestFinal);
       remaining = std::max(remaining - cost, Seconds(1e-6));
-      const std::vector<Outcome> outcomes = hold_final(executor_, entrants, settings_.limits, allowance, last);
+      const std::vector<Outcome> outcomes = run_final(executor_, participants, settings_.limits, allowance, last);
       for (const Outcome& outcome : outcomes) {
         summary_.effort += outcome.measurement.effort;
         if (outcome.measurement.status == Status::ok) continue;
@@ -268,8 +269,8 @@ class BatchTuner {
     store_.commit();
     for (const Request* request : batch) {
       if (!by_problem_.contains(request->problem)) continue;
-      const std::vector<Contest*>& contests = by_problem_.at(request->problem);
-      const bool untouched = !contests.empty() && std::ranges::all_of(contests, [](const Contest* one) {
+      const std::vector<ProblemSearch*>& searches = by_problem_.at(request->problem);
+      const bool untouched = !searches.empty() && std::ranges::all_of(searches, [](const ProblemSearch* one) {
         return one->tried() == 0 && std::ranges::any_of(one->assignment().entries, [](const Entry& entry) {
                  return !entry.options.starts.empty();
                });
@@ -278,7 +279,7 @@ class BatchTuner {
         run_.solved.erase(request);
       } else {
         run_.solved[request] =
-            std::ranges::any_of(contests, [](const Contest* one) { return one->best_time().has_value(); });
+            std::ranges::any_of(searches, [](const ProblemSearch* one) { return one->best_time().has_value(); });
       }
     }
   }
@@ -292,10 +293,10 @@ class BatchTuner {
   RunSummary& summary_ = run_.summary;
 
   std::deque<Assignment> assignments_;
-  std::deque<Contest> contests_;
-  std::map<Problem, std::vector<Contest*>> by_problem_;
-  std::vector<Schedule> schedules_;
-  std::map<const Contest*, Past> pasts_;
+  std::deque<ProblemSearch> searches_;
+  std::map<Problem, std::vector<ProblemSearch*>> by_problem_;
+  std::vector<Scheduler> schedules_;
+  std::map<const ProblemSearch*, StoredSearch> stored_;
 
   Seconds reserve_{};
   Instant reserved_at_;

@@ -4,7 +4,7 @@
 #include <set>
 #include <span>
 
-#include "tuner/tuning/schedule.h"
+#include "tuner/tuning/scheduler.h"
 #include "tuner/tuning/tuner.h"
 
 namespace gemmtune {
@@ -22,7 +22,7 @@ struct RunState {
   RunSummary summary;
   /// Whether a request has a correct candidate. Those that have not been reached are absent.
   std::map<const Request*, bool> solved;
-  std::map<std::string, AllRounders> all_rounders;  ///< By the device's id.
+  std::map<std::string, SharedLeaders> shared_leaders;  ///< By the device's id.
   std::set<std::tuple<std::string, std::string, Precision>> started_cold;
 
   [[nodiscard]] Seconds budget() const { return settings.budget.value_or(kForever); }

@@ -46,9 +46,9 @@ void interleave_repetitions() {
   benchmark::Initialize(&count, arguments.data());
 }
 
-std::vector<Outcome> run_group(Executor& executor, const std::vector<BenchEntrant>& group, Collector& collector) {
+std::vector<Outcome> run_group(Executor& executor, const std::vector<BenchParticipant>& group, Collector& collector) {
   std::vector<Task> tasks;
-  std::ranges::transform(group, std::back_inserter(tasks), &BenchEntrant::task);
+  std::ranges::transform(group, std::back_inserter(tasks), &BenchParticipant::task);
   std::vector<std::optional<Seconds>> cold_starts(tasks.size());
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     if (!std::exchange(tasks[i].cold_start, false)) continue;
@@ -92,7 +92,7 @@ std::optional<Outcome> start_cold(Executor& executor, Task task) {
   return executor.wait(now() + kForever);
 }
 
-void run_bench(Executor& executor, const std::vector<std::vector<BenchEntrant>>& groups, std::ostream& json,
+void run_bench(Executor& executor, const std::vector<std::vector<BenchParticipant>>& groups, std::ostream& json,
                const std::function<void(const std::vector<Outcome>&)>& done) {
   interleave_repetitions();
   Collector collector(json);

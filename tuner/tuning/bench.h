@@ -10,7 +10,7 @@
 
 namespace gemmtune {
 
-struct BenchEntrant {
+struct BenchParticipant {
   std::string name;
   Task task;  ///< Its `iterations` is the number of repetitions.
 };
@@ -18,9 +18,9 @@ struct BenchEntrant {
 /// Measures the task once in a new worker with empty driver caches. Nothing if a signal arrives first.
 std::optional<Outcome> start_cold(Executor& executor, Task task);
 
-/// Runs each group of entrants as Google Benchmark benchmarks, their repetitions interleaved at random, with manual
+/// Runs each group of participants as Google Benchmark benchmarks, their repetitions interleaved at random, with manual
 /// time from the executor's samples. Hands each group's outcomes to `done`, and writes the library's JSON for all.
-void run_bench(Executor& executor, const std::vector<std::vector<BenchEntrant>>& groups, std::ostream& json,
+void run_bench(Executor& executor, const std::vector<std::vector<BenchParticipant>>& groups, std::ostream& json,
                const std::function<void(const std::vector<Outcome>&)>& done);
 
 }  // namespace gemmtune

@@ -2,34 +2,30 @@
 
 #include <algorithm>
 
-#include "results/staleness.h"
+#include "kernels/registry.h"
 
 namespace gemmtune {
 
-Catalog::Catalog() {
-  for (const Variant& kernel : built_in_kernels()) add(kernel);
-}
+Catalog::Catalog() : variants_(built_in_kernels()) {}
 
 void Catalog::add(Variant variant) {
-  std::erase_if(entries_, [&](const CatalogEntry& entry) { return entry.variant->name == variant.name; });
-  std::optional<Manifest> manifest;
-  if (!variant.manifest.empty()) manifest = manifest_of(variant);
-  entries_.push_back({std::make_shared<const Variant>(std::move(variant)), std::move(manifest)});
+  std::erase_if(variants_, [&](const SharedVariant& one) { return one->name == variant.name; });
+  variants_.push_back(
+      std::make_shared<const Variant>(variant.manifest ? std::move(variant) : with_manifest(std::move(variant))));
 }
 
 std::vector<std::string> Catalog::names() const {
   std::vector<std::string> result;
-  for (const CatalogEntry& entry : entries_) result.push_back(entry.variant->name);
+  std::ranges::transform(variants_, std::back_inserter(result), &Variant::name);
   return result;
 }
 
-const CatalogEntry* Catalog::find(const std::string& name) const {
-  auto found = std::ranges::find(entries_, name, [](const CatalogEntry& entry) { return entry.variant->name; });
-  if (found == entries_.end()) {
-    found = std::ranges::find(entries_, lower_case(name),
-                              [](const CatalogEntry& entry) { return lower_case(entry.variant->name); });
-  }
-  return found == entries_.end() ? nullptr : &*found;
+SharedVariant Catalog::find(const std::string& name) const {
+  auto found = std::ranges::find(variants_, name, &Variant::name);
+  if (found == variants_.end())
+    found =
+        std::ranges::find(variants_, lower_case(name), [](const SharedVariant& one) { return lower_case(one->name); });
+  return found == variants_.end() ? nullptr : *found;
 }
 
 const std::vector<KnownLibrary>& known_libraries() {

@@ -6,14 +6,9 @@
 #include <vector>
 
 #include "tuner/core/variant.h"
-#include "tuner/space/manifest.h"
+#include "tuner/space/manifest/manifest.h"
 
 namespace gemmtune {
-
-struct CatalogEntry {
-  std::shared_ptr<const Variant> variant;
-  std::optional<Manifest> manifest;  ///< A library without parameters has none.
-};
 
 /// The variants that a run may use.
 class Catalog {
@@ -24,13 +19,13 @@ class Catalog {
   /// Replaces an earlier variant of the same name.
   void add(Variant variant);
 
-  [[nodiscard]] const std::vector<CatalogEntry>& entries() const { return entries_; }
+  [[nodiscard]] const std::vector<SharedVariant>& variants() const { return variants_; }
   [[nodiscard]] std::vector<std::string> names() const;
   /// Null if no variant has the name.
-  [[nodiscard]] const CatalogEntry* find(const std::string& name) const;
+  [[nodiscard]] SharedVariant find(const std::string& name) const;
 
  private:
-  std::vector<CatalogEntry> entries_;
+  std::vector<SharedVariant> variants_;
 };
 
 /// The libraries that are looked for by default, with the file names that the loader is given for each.

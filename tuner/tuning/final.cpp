@@ -19,24 +19,24 @@ Seconds turn_cost(const Finalist& finalist) {
 
 }  // namespace
 
-std::vector<Finalist> finalists_of(const Contest& contest, const std::optional<Timed>& previous_winner) {
+std::vector<Finalist> finalists_of(const ProblemSearch& search, const std::optional<Timed>& previous_winner) {
   std::vector<Finalist> result;
   std::set<std::string> variants;
   std::map<VariantKind, std::vector<Seconds>> times;
-  for (const Timed& one : contest.ranking()) {
+  for (const Timed& one : search.ranking()) {
     const bool leads_variant = variants.insert(one.candidate.variant->name).second;
     // Kernels are weighed against kernels, and a tuned library's configurations against each other.
-    if (!one.candidate.variant->manifest.empty()) {
+    if (one.candidate.variant->manifest != nullptr) {
       std::vector<Seconds>& rivals = times[one.candidate.variant->kind];
       rivals.push_back(one.time);
       if (one.time > kNear * rivals.front() || (rivals.size() > kFastest && !leads_variant)) continue;
     }
-    result.push_back({&contest, one});
+    result.push_back({&search, one});
   }
   if (previous_winner && std::ranges::none_of(result, [&](const Finalist& one) {
         return describe(one.timed.candidate) == describe(previous_winner->candidate);
       })) {
-    result.push_back({&contest, *previous_winner});
+    result.push_back({&search, *previous_winner});
   }
   return result;
 }
@@ -44,28 +44,28 @@ std::vector<Finalist> finalists_of(const Contest& contest, const std::optional<T
 Seconds final_cost(const std::vector<Finalist>& finalists) {
   Seconds sum{};
   for (const Finalist& one : finalists)
-    sum += Round::kSamples * turn_cost(one) + one.contest->cost_of(one.timed.time) / 4;
+    sum += Round::kSamples * turn_cost(one) + one.search->cost_of(one.timed.time) / 4;
   return sum;
 }
 
-std::vector<Outcome> hold_final(Executor& executor, std::vector<Finalist> finalists, const Limits& limits,
-                                Seconds allowance, Instant deadline) {
+std::vector<Outcome> run_final(Executor& executor, std::vector<Finalist> finalists, const Limits& limits,
+                               Seconds allowance, Instant deadline) {
   const Instant end = now() + allowance;
   std::ranges::stable_sort(finalists, {}, turn_cost);
-  std::vector<Task> entrants;
+  std::vector<Task> participants;
   Seconds least{};
   for (const Finalist& one : finalists) {
     least += (kFewestSamples + 1) * turn_cost(one);
     if (least > allowance) break;
-    Task task{Action::sample, one.contest->device(), one.contest->problem(), one.timed.candidate, limits};
-    task.iterations = one.contest->iterations_for(*task.candidate.variant);
-    // A slow back end is a yardstick, not a rival, and must not use up the rivals' turns.
+    Task task{Action::sample, one.search->device(), one.search->problem(), one.timed.candidate, limits};
+    task.iterations = one.search->iterations_for(*task.candidate.variant);
+    // A slow back end is a baseline, not a rival, and must not use up the rivals' turns.
     if (task.iterations == 0 && turn_cost(one) > 4 * turn_cost(finalists.front()) && turn_cost(one) > Seconds(0.05)) {
       task.iterations = kFewestSamples;
     }
-    entrants.push_back(std::move(task));
+    participants.push_back(std::move(task));
   }
-  Round round(executor, entrants);
+  Round round(executor, participants);
   for (int turn = 0; turn < kFewestSamples || now() < end; ++turn) {
     if (!round.take_turns(deadline)) break;
   }

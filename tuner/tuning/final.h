@@ -3,24 +3,24 @@
 #include <optional>
 #include <vector>
 
-#include "tuner/tuning/contest.h"
+#include "tuner/tuning/problem_search.h"
 
 namespace gemmtune {
 
 struct Finalist {
-  const Contest* contest = nullptr;
+  const ProblemSearch* search = nullptr;
   Timed timed;
 };
 
-/// A contest's finalists: its fastest few, the previous winner, each variant's best that comes near, and the back ends.
-std::vector<Finalist> finalists_of(const Contest& contest, const std::optional<Timed>& previous_winner);
+/// A search's finalists: its fastest few, the previous winner, each variant's best that comes near, and the back ends.
+std::vector<Finalist> finalists_of(const ProblemSearch& search, const std::optional<Timed>& previous_winner);
 
 /// Roughly how long a whole final of them takes.
 Seconds final_cost(const std::vector<Finalist>& finalists);
 
 /// Measures the finalists again, interleaved, for about the allowance and never past the deadline. A finalist that is
 /// too slow for three samples in that time sits out, and one that got fewer is left out of the result.
-std::vector<Outcome> hold_final(Executor& executor, std::vector<Finalist> finalists, const Limits& limits,
-                                Seconds allowance, Instant deadline);
+std::vector<Outcome> run_final(Executor& executor, std::vector<Finalist> finalists, const Limits& limits,
+                               Seconds allowance, Instant deadline);
 
 }  // namespace gemmtune

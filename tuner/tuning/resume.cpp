@@ -11,20 +11,21 @@ bool deserves_retry(const Row& row, const Limits& limits) {
 
 }  // namespace
 
-Past resume(Contest& contest, const Standing& standing, const Limits& limits, const std::string& since) {
-  Past past;
+StoredSearch resume(ProblemSearch& search, const Leaderboard& leaderboard, const Limits& limits,
+                    const std::string& since) {
+  StoredSearch past;
   std::map<Stage, std::string> last;
-  for (const Row* row : standing.latest) {
+  for (const Row* row : leaderboard.latest) {
     if (row->stale || row->measured_at < since || deserves_retry(*row, limits)) continue;
-    contest.restore(candidate_of(*row), row->status == Status::ok ? std::optional(row->time.median) : std::nullopt);
+    search.restore(candidate_of(*row), row->status == Status::ok ? std::optional(row->time.median) : std::nullopt);
   }
-  for (const Row* row : standing.ranking) {
+  for (const Row* row : leaderboard.ranking) {
     if (row->stale) continue;
     past.passed.insert(describe(candidate_of(*row)));
     if (row->measured_at >= since) last[row->stage] = std::max(last[row->stage], row->measured_at);
   }
   past.settled = last[Stage::final] > last[Stage::search];
-  if (const Row* winner = standing.winner(); winner != nullptr && !winner->stale && winner->measured_at >= since) {
+  if (const Row* winner = leaderboard.winner(); winner != nullptr && !winner->stale && winner->measured_at >= since) {
     past.winner = {candidate_of(*winner), winner->time.median};
   }
   return past;

@@ -3,19 +3,20 @@
 #include <optional>
 #include <set>
 
-#include "results/standings.h"
-#include "tuner/tuning/contest.h"
+#include "results/leaderboard.h"
+#include "tuner/tuning/problem_search.h"
 
 namespace gemmtune {
 
-struct Past {
+struct StoredSearch {
   std::set<std::string> passed;  ///< The candidates that were correct.
   std::optional<Timed> winner;
   bool settled = false;  ///< Its last final came after all its searching.
 };
 
-/// Gives a contest the stored results that still hold: the fresh ones, less those that wider limits would retry.
+/// Gives a search the stored results that still hold: the fresh ones, less those that wider limits would retry.
 /// It leaves out those from before the time stamp `since`.
-Past resume(Contest& contest, const Standing& standing, const Limits& limits, const std::string& since);
+StoredSearch resume(ProblemSearch& search, const Leaderboard& leaderboard, const Limits& limits,
+                    const std::string& since);
 
 }  // namespace gemmtune

@@ -4,16 +4,16 @@
 
 namespace gemmtune {
 
-Round::Round(Executor& executor, const std::vector<Task>& entrants) : executor_(executor) {
-  for (const Task& task : entrants) {
+Round::Round(Executor& executor, const std::vector<Task>& participants) : executor_(executor) {
+  for (const Task& task : participants) {
     outcomes_.push_back({task, {}});
     outcomes_.back().task.action = Action::sample;
     outcomes_.back().task.has_passed = true;
   }
 }
 
-bool Round::sample(std::size_t entrant, Instant until) {
-  auto& [task, so_far] = outcomes_.at(entrant);
+bool Round::sample(std::size_t participant, Instant until) {
+  auto& [task, so_far] = outcomes_.at(participant);
   if (so_far.status != Status::ok || now() >= until || interrupted() != 0) return false;
   executor_.submit(task);
   auto outcome = executor_.wait(until);
@@ -32,9 +32,10 @@ bool Round::sample(std::size_t entrant, Instant until) {
 bool Round::take_turns(Instant until) {
   bool any = false;
   for (std::size_t i = 0; i < outcomes_.size(); ++i) {
-    const std::size_t entrant = (turns_ + i) % outcomes_.size();
-    const auto& [task, so_far] = outcomes_[entrant];
-    if (std::ssize(so_far.samples) < (task.iterations > 0 ? task.iterations : kSamples)) any |= sample(entrant, until);
+    const std::size_t participant = (turns_ + i) % outcomes_.size();
+    const auto& [task, so_far] = outcomes_[participant];
+    if (std::ssize(so_far.samples) < (task.iterations > 0 ? task.iterations : kSamples))
+      any |= sample(participant, until);
   }
   ++turns_;
   return any;

@@ -12,15 +12,15 @@ class Round {
   /// The most that a final takes of each candidate. They give an interval of about ±0.7 standard deviations.
   static constexpr int kSamples = 15;
 
-  Round(Executor& executor, const std::vector<Task>& entrants);
+  Round(Executor& executor, const std::vector<Task>& participants);
 
-  /// Takes one more sample of an entrant. False if it has failed, now or before, or the time has passed first.
-  bool sample(std::size_t entrant, Instant until);
+  /// Takes one more sample of an participant. False if it has failed, now or before, or the time has passed first.
+  bool sample(std::size_t participant, Instant until);
 
-  /// Takes one sample of each entrant that wants more, starting with another one each time. False if none did.
+  /// Takes one sample of each participant that wants more, starting with another one each time. False if none did.
   bool take_turns(Instant until);
 
-  /// Each entrant's samples so far, or its failure.
+  /// Each participant's samples so far, or its failure.
   [[nodiscard]] const std::vector<Outcome>& outcomes() const { return outcomes_; }
 
  private:

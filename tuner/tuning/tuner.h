@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "results/store.h"
-#include "tuner/tuning/contest.h"
+#include "tuner/tuning/problem_search.h"
 
 namespace gemmtune {
 
@@ -15,9 +15,9 @@ struct Progress {
   std::size_t failed = 0;
   Seconds elapsed{};
   std::optional<Seconds> left;
-  const Contest* contest = nullptr;  ///< The one that had the last result.
-  const Outcome* outcome = nullptr;  ///< Set when a result has just come.
-  bool gave_up = false;              ///< That result ended its variant's search, as the last of many failures alike.
+  const ProblemSearch* search = nullptr;  ///< The one that had the last result.
+  const Outcome* outcome = nullptr;       ///< Set when a result has just come.
+  bool gave_up = false;  ///< That result ended its variant's search, as the last of many failures alike.
 };
 
 struct RunSummary {

@@ -4,12 +4,12 @@
 
 #include <cerrno>
 
-#include "tuner/workers/wire.h"
+#include "tuner/workers/serialization.h"
 
 namespace gemmtune {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Probe, kind, subject, method, bytes, work_group, flops, time, failure)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, errand, task, binary, empty_cache, probe)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, operation, task, binary, empty_cache, probe)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, measurement, binary, devices, library, probes)
 
 namespace {

@@ -9,11 +9,11 @@
 
 namespace gemmtune {
 
-enum class Errand { list_devices, inspect_library, compile, run, probe, binary };
+enum class Operation { list_devices, inspect_library, compile, run, probe, binary };
 
 /// What the tuner sends to a worker. `inspect_library` reads only the task's variant, and `probe` its device.
 struct Order {
-  Errand errand = Errand::list_devices;
+  Operation operation = Operation::list_devices;
   Task task;
   std::string binary;
   std::string empty_cache;  ///< For a cold start: the folder for the drivers' caches.
@@ -21,7 +21,7 @@ struct Order {
 };
 
 struct Reply {
-  Measurement measurement;  ///< Its status and reason also tell how the other errands went.
+  Measurement measurement;  ///< Its status and reason also tell how the other operations went.
   std::string binary;
   std::vector<Device> devices;
   Variant library;

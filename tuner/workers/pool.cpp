@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "tuner/core/interrupt.h"
-#include "tuner/measure/rig.h"
+#include "tuner/measure/measurer.h"
 #include "tuner/space/call.h"
 #include "tuner/workers/kernel_cache.h"
 
@@ -22,8 +22,8 @@ bool runs_alone(const Task& task) {
   return runs_on_host_cores(task.device) || task.action == Action::sample || task.cold_start;
 }
 
-/// All kernels share a lane. Each library has its own, so that two builds of one never meet in a process.
-std::string lane_of(const Task& task) {
+/// All kernels share a backend. Each library has its own, so that two builds of one never meet in a process.
+std::string backend_of(const Task& task) {
   if (task.cold_start) return "cold starts";
   return task.candidate.variant->kind == VariantKind::kernel ? "kernels" : task.candidate.variant->hash;
 }
@@ -37,13 +37,13 @@ bool leaves_damage(const Task& task, Status status) {
 }  // namespace
 
 Pool::Pool(std::string program, std::size_t cores)
-    : program_(std::move(program)), cores_(cores), manifests_(64), builds_(kBinaryBytesKept) {}
+    : program_(std::move(program)), cores_(cores), builds_(kBinaryBytesKept) {}
 
 Pool::~Pool() {
-  for (const Seat& seat : seats_) {
-    if (seat.worker) seat.worker->kill();
+  for (const WorkerSlot& slot : slots_) {
+    if (slot.worker) slot.worker->kill();
   }
-  seats_.clear();
+  slots_.clear();
   if (builds_made_ > 0) trim_kernel_cache();
 }
 
@@ -61,14 +61,14 @@ std::size_t Pool::depth(const Device& device) const {
 
 std::string Pool::program_of(const Task& task) {
   const Variant& variant = *task.candidate.variant;
-  if (variant.manifest.empty() || task.cold_start) return {};
+  if (variant.manifest == nullptr || task.cold_start) return {};
   if (variant.kind != VariantKind::kernel) {
     return fingerprint(device_id(task.device) + variant.hash + describe(task.candidate) +
                        name_of(task.problem.precision));
   }
-  const Manifest& manifest = manifests_.obtain(variant.hash, 1, [&] { return manifest_of(variant); });
+
   try {
-    const Call call = plan_call(manifest, task.problem, task.device, task.candidate.configuration);
+    const Call call = plan_call(*variant.manifest, task.problem, task.device, task.candidate.configuration);
     return fingerprint(device_id(task.device) + variant.hash + call.options);
   } catch (const InputError&) {
     return {};  // The measuring worker meets the same error, and reports it.
@@ -83,43 +83,44 @@ void Pool::submit(Task task) {
 
 bool Pool::is_built(const Job& job) { return job.program.empty() || builds_.find(job.program) != nullptr; }
 
-Pool::Seat* Pool::free_seat(const Task& task, bool builds) {
+Pool::WorkerSlot* Pool::free_slot(const Task& task, bool builds) {
   const std::string id = device_id(task.device);
-  const std::string lane = lane_of(task);
+  const std::string backend = backend_of(task);
   // All devices' builders share the cores.
-  const auto building = std::ranges::count_if(seats_, [](const Seat& seat) { return seat.builds && seat.job; });
+  const auto building = std::ranges::count_if(slots_, [](const WorkerSlot& slot) { return slot.builds && slot.job; });
   if (builds && static_cast<std::size_t>(building) >= std::max(builders(task.device), cores_to_spare())) return nullptr;
   std::size_t taken = 0;
-  for (Seat& seat : seats_) {
-    if (seat.device != id || seat.builds != builds) continue;
-    if (!seat.job && seat.lane == lane) return &seat;
-    if (seat.job) ++taken;
+  for (WorkerSlot& slot : slots_) {
+    if (slot.device != id || slot.builds != builds) continue;
+    if (!slot.job && slot.backend == backend) return &slot;
+    if (slot.job) ++taken;
   }
-  return taken < (builds ? builders(task.device) : 1) ? &seats_.emplace_back(Seat{id, lane, builds}) : nullptr;
+  return taken < (builds ? builders(task.device) : 1) ? &slots_.emplace_back(WorkerSlot{id, backend, builds}) : nullptr;
 }
 
-void Pool::start(Seat& seat, const Job& job) {
-  const int most = seat.builds ? kOrdersOfBuilder : kOrdersOfMeasurer;
-  if (seat.worker && (!seat.worker->is_alive() || seat.worker->orders_taken() >= most)) seat.worker.reset();
-  if (!seat.worker) seat.worker = std::make_unique<Worker>(program_);
-  if (job.task.cold_start) seat.empty_cache = std::make_unique<EmptyCache>();
+void Pool::start(WorkerSlot& slot, const Job& job) {
+  const int most = slot.builds ? kOrdersOfBuilder : kOrdersOfMeasurer;
+  if (slot.worker && (!slot.worker->is_alive() || slot.worker->orders_taken() >= most)) slot.worker.reset();
+  if (!slot.worker) slot.worker = std::make_unique<Worker>(program_);
+  if (job.task.cold_start) slot.empty_cache = std::make_unique<EmptyCache>();
   const Build* build = builds_.find(job.program);
-  seat.worker->start({seat.builds ? Errand::compile : Errand::run, job.task, build != nullptr ? build->binary : "",
-                      seat.empty_cache ? seat.empty_cache->path() : ""});
-  seat.job = job;
+  slot.worker->start({slot.builds ? Operation::compile : Operation::run, job.task,
+                      build != nullptr ? build->binary : "", slot.empty_cache ? slot.empty_cache->path() : ""});
+  slot.job = job;
 }
 
 void Pool::start_build(const Job& job) {
-  if (std::ranges::any_of(seats_, [&](const Seat& seat) { return seat.job && seat.job->program == job.program; }))
+  if (std::ranges::any_of(slots_, [&](const WorkerSlot& slot) { return slot.job && slot.job->program == job.program; }))
     return;
-  if (Seat* seat = free_seat(job.task, true)) start(*seat, job);
+  if (WorkerSlot* slot = free_slot(job.task, true)) start(*slot, job);
 }
 
 void Pool::dispatch(bool alone_too) {
   const auto any_measures = [&](const auto& condition) {
-    return std::ranges::any_of(seats_, [&](const Seat& seat) { return seat.job && !seat.builds && condition(seat); });
+    return std::ranges::any_of(slots_,
+                               [&](const WorkerSlot& slot) { return slot.job && !slot.builds && condition(slot); });
   };
-  if (any_measures([](const Seat& seat) { return runs_alone(seat.job->task); })) return;
+  if (any_measures([](const WorkerSlot& slot) { return runs_alone(slot.job->task); })) return;
   for (auto job = waiting_.begin(); job != waiting_.end();) {
     const Task& task = job->task;
     if (!is_built(*job)) {
@@ -135,11 +136,11 @@ void Pool::dispatch(bool alone_too) {
     const bool alone = runs_alone(task);
     // Nothing else starts while such a task waits for the machine to fall idle.
     if (alone && (!alone_too || !busy_workers().empty())) return;
-    if (any_measures([&](const Seat& seat) { return share_hardware(seat.job->task.device, task.device); })) {
+    if (any_measures([&](const WorkerSlot& slot) { return share_hardware(slot.job->task.device, task.device); })) {
       ++job;
       continue;
     }
-    start(*free_seat(task, false), *job);
+    start(*free_slot(task, false), *job);
     job = waiting_.erase(job);
     if (alone) return;
   }
@@ -148,11 +149,11 @@ void Pool::dispatch(bool alone_too) {
   }
 }
 
-void Pool::finish_build(Seat& seat, const Job& job, Reply reply) {
+void Pool::finish_build(WorkerSlot& slot, const Job& job, Reply reply) {
   // A crash or a hang may come from the small trial problem, so the measuring worker has the last word on it.
-  const bool trial_hung = reply.measurement.status == Status::timeout && seat.worker->phase() == Phase::running;
+  const bool trial_hung = reply.measurement.status == Status::timeout && slot.worker->phase() == Phase::running;
   if (trial_hung || leaves_damage(job.task, reply.measurement.status)) {
-    seat.worker.reset();
+    slot.worker.reset();
     reply = {};
   }
   const auto cost = static_cast<double>(reply.binary.size() + reply.measurement.log.size()) + kBinaryBytesKept / 4096;
@@ -174,14 +175,14 @@ bool Pool::retry(Job& job, Status status, bool worker_was_used) {
   return true;
 }
 
-void Pool::finish_run(Seat& seat, Job job, Measurement measurement) {
-  const bool was_used = seat.worker->orders_taken() > 1;
-  const bool was_paused = seat.worker->was_paused();
+void Pool::finish_run(WorkerSlot& slot, Job job, Measurement measurement) {
+  const bool was_used = slot.worker->orders_taken() > 1;
+  const bool was_paused = slot.worker->was_paused();
   if (job.task.cold_start || leaves_damage(job.task, measurement.status)) {
-    seat.worker.reset();
-    seat.empty_cache.reset();
+    slot.worker.reset();
+    slot.empty_cache.reset();
   } else if (job.task.device.type == DeviceType::host) {
-    seat.worker->pause();
+    slot.worker->pause();
   }
   if (was_paused && ++job.paused_runs <= kMostPausedRuns) return waiting_.push_front(std::move(job));
   if (retry(job, measurement.status, was_used)) return;
@@ -199,8 +200,8 @@ void Pool::finish_run(Seat& seat, Job job, Measurement measurement) {
 
 std::vector<Worker*> Pool::busy_workers() {
   std::vector<Worker*> busy;
-  for (const Seat& seat : seats_) {
-    if (seat.job) busy.push_back(seat.worker.get());
+  for (const WorkerSlot& slot : slots_) {
+    if (slot.job) busy.push_back(slot.worker.get());
   }
   return busy;
 }
@@ -217,14 +218,14 @@ std::optional<Outcome> Pool::wait(Instant until) {
     const std::vector<Worker*> busy = busy_workers();
     if (busy.empty() || now() >= until || interrupted() != 0) return std::nullopt;
     Worker::await(busy, until);
-    for (Seat& seat : seats_) {
-      auto reply = seat.job ? seat.worker->finish() : std::nullopt;
+    for (WorkerSlot& slot : slots_) {
+      auto reply = slot.job ? slot.worker->finish() : std::nullopt;
       if (!reply) continue;
-      Job job = *std::exchange(seat.job, std::nullopt);
-      if (seat.builds) {
-        finish_build(seat, job, std::move(*reply));
+      Job job = *std::exchange(slot.job, std::nullopt);
+      if (slot.builds) {
+        finish_build(slot, job, std::move(*reply));
       } else {
-        finish_run(seat, std::move(job), std::move(reply->measurement));
+        finish_run(slot, std::move(job), std::move(reply->measurement));
       }
     }
   }
@@ -236,7 +237,7 @@ void Pool::cancel() {
   waiting_.clear();
   outcomes_.clear();
   for (const Worker* worker : busy_workers()) worker->kill();
-  std::erase_if(seats_, [](const Seat& seat) { return seat.job.has_value(); });
+  std::erase_if(slots_, [](const WorkerSlot& slot) { return slot.job.has_value(); });
 }
 
 }  // namespace gemmtune

@@ -8,8 +8,8 @@
 #include <set>
 #include <string>
 
-#include "tuner/core/recent.h"
-#include "tuner/space/manifest.h"
+#include "tuner/core/lru_cache.h"
+#include "tuner/space/manifest/manifest.h"
 #include "tuner/workers/kernel_cache.h"
 #include "tuner/workers/worker.h"
 
@@ -45,9 +45,9 @@ class Pool : public Executor {
   };
 
   /// A worker with what it is doing.
-  struct Seat {
+  struct WorkerSlot {
     std::string device;
-    std::string lane;  ///< The back end that its worker has open.
+    std::string backend;  ///< The back end that its worker has open.
     bool builds = false;
     std::unique_ptr<EmptyCache> empty_cache;  ///< For a cold start; it outlives the worker.
     std::unique_ptr<Worker> worker;
@@ -59,25 +59,25 @@ class Pool : public Executor {
   [[nodiscard]] std::size_t builders(const Device& device) const;
   std::string program_of(const Task& task);
   bool is_built(const Job& job);
-  /// An idle seat that can build or measure the task, if its lane has one or may have one more.
-  Seat* free_seat(const Task& task, bool builds);
-  void start(Seat& seat, const Job& job);
+  /// An idle slot that can build or measure the task, if its backend has one or may have one more.
+  WorkerSlot* free_slot(const Task& task, bool builds);
+  void start(WorkerSlot& slot, const Job& job);
   void start_build(const Job& job);
   /// Starts all that can start. A task that needs the machine alone starts only if `alone_too`.
   void dispatch(bool alone_too);
-  void finish_build(Seat& seat, const Job& job, Reply reply);
+  void finish_build(WorkerSlot& slot, const Job& job, Reply reply);
   /// Queues the job again, once, if its failure may not be the candidate's fault.
   bool retry(Job& job, Status status, bool worker_was_used);
-  void finish_run(Seat& seat, Job job, Measurement measurement);
+  void finish_run(WorkerSlot& slot, Job job, Measurement measurement);
   std::vector<Worker*> busy_workers();
 
   std::string program_;
   std::size_t cores_;
   std::list<Job> waiting_;
-  std::list<Seat> seats_;
+  std::list<WorkerSlot> slots_;
   std::deque<Outcome> outcomes_;
-  Recent<Manifest> manifests_;
-  Recent<Build> builds_;
+
+  LruCache<Build> builds_;
   std::set<std::string> without_stand_ins_;  ///< The hashes of variants that are right only at their real size.
   int builds_made_ = 0;
 };

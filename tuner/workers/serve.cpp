@@ -8,12 +8,12 @@
 #include <csignal>
 #include <cstdio>
 
+#include "tuner/measure/measurer.h"
 #include "tuner/measure/probes.h"
-#include "tuner/measure/rig.h"
 #include "tuner/opencl/devices.h"
 #include "tuner/workers/kernel_cache.h"
 #include "tuner/workers/messages.h"
-#include "tuner/workers/pulse.h"
+#include "tuner/workers/shared_phase.h"
 
 namespace gemmtune {
 namespace {
@@ -31,15 +31,16 @@ class Server {
   Reply answer(const Order& order) {
     Reply reply;
     try {
-      if (order.errand == Errand::list_devices) reply.devices = list_devices();
-      if (order.errand == Errand::inspect_library) reply.library = inspect_library(*order.task.candidate.variant);
-      if (order.errand == Errand::compile) reply.measurement = rig(order.task).compile(order.task, reply.binary);
-      if (order.errand == Errand::run) reply.measurement = run(order);
-      if (order.errand == Errand::binary) {
+      if (order.operation == Operation::list_devices) reply.devices = list_devices();
+      if (order.operation == Operation::inspect_library) reply.library = inspect_library(*order.task.candidate.variant);
+      if (order.operation == Operation::compile)
+        reply.measurement = measurer(order.task).compile(order.task, reply.binary);
+      if (order.operation == Operation::run) reply.measurement = run(order);
+      if (order.operation == Operation::binary) {
         const Task& task = order.task;
         reply.binary = open_backend(*task.candidate.variant, task.device)->binary(task.candidate, task.problem);
       }
-      if (order.errand == Errand::probe) reply.probes = run_probes(order.probe, order.task.device);
+      if (order.operation == Operation::probe) reply.probes = run_probes(order.probe, order.task.device);
     } catch (const cl::Error& error) {
       reply.measurement = failed(Status::launch_failed, describe(error));
     } catch (const std::exception& error) {
@@ -50,10 +51,10 @@ class Server {
 
  private:
   Measurement run(const Order& order) {
-    if (!order.task.cold_start) return rig(order.task).run(order.task, order.binary);
+    if (!order.task.cold_start) return measurer(order.task).run(order.task, order.binary);
     point_drivers_at(order.empty_cache);
     const Instant start = now();
-    Rig& fresh = rig(order.task);
+    Measurer& fresh = measurer(order.task);
     const Seconds opening = since(start);
     Measurement result = fresh.run(order.task, "");
     if (result.build_time && result.first_call_time) {
@@ -63,16 +64,16 @@ class Server {
   }
 
   /// All of a worker's tasks have one device and one back end.
-  Rig& rig(const Task& task) {
-    if (!rig_) {
-      rig_.emplace(open_backend(*task.candidate.variant, task.device), task.device,
-                   [this](Phase phase) { pulse_.enter(phase); });
+  Measurer& measurer(const Task& task) {
+    if (!measurer_) {
+      measurer_.emplace(open_backend(*task.candidate.variant, task.device), task.device,
+                        [this](Phase phase) { shared_phase_.enter(phase); });
     }
-    return *rig_;
+    return *measurer_;
   }
 
-  Pulse pulse_{kWorkerPulse};
-  std::optional<Rig> rig_;
+  SharedPhase shared_phase_{kWorkerSharedPhase};
+  std::optional<Measurer> measurer_;
 };
 
 }  // namespace
@@ -82,7 +83,7 @@ void serve() {
   const rlimit no_core_files{};
   setrlimit(RLIMIT_CORE, &no_core_files);
   // PoCL runs the linker, which must not hold these open.
-  for (const int number : {kWorkerSocket, kWorkerPulse}) fcntl(number, F_SETFD, FD_CLOEXEC);
+  for (const int number : {kWorkerSocket, kWorkerSharedPhase}) fcntl(number, F_SETFD, FD_CLOEXEC);
   Server server;
   while (const auto bytes = receive_message(kWorkerSocket)) {
     const Reply reply = server.answer(decode_order(*bytes));

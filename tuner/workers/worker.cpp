@@ -30,14 +30,16 @@ void widen_stack_limit() {
   setrlimit(RLIMIT_STACK, &stack);
 }
 
-pid_t spawn(std::string program, int socket, int pulse, int output) {
+pid_t spawn(std::string program, int socket, int shared_phase, int output) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   // Copies above the numbers that the worker expects, so that no dup2 overwrites the source of the next.
   std::vector<Descriptor> copies;
-  for (const auto& [from, to] :
-       {std::pair{socket, kWorkerSocket}, {pulse, kWorkerPulse}, {output, STDOUT_FILENO}, {output, STDERR_FILENO}}) {
-    copies.emplace_back(checked(fcntl(from, F_DUPFD_CLOEXEC, kWorkerPulse + 1), "start a worker"));
+  for (const auto& [from, to] : {std::pair{socket, kWorkerSocket},
+                                 {shared_phase, kWorkerSharedPhase},
+                                 {output, STDOUT_FILENO},
+                                 {output, STDERR_FILENO}}) {
+    copies.emplace_back(checked(fcntl(from, F_DUPFD_CLOEXEC, kWorkerSharedPhase + 1), "start a worker"));
     posix_spawn_file_actions_adddup2(&files, copies.back().get(), to);
   }
   // In a group of its own, it does not see Ctrl-C, which would look like a candidate's crash.
@@ -68,7 +70,8 @@ const char* activity(Phase phase) {
 }  // namespace
 
 Worker::Worker(const std::string& program)
-    : pulse_file_(checked(memfd_create("gemmtune-pulse", MFD_CLOEXEC), "start a worker")), pulse_(pulse_file_.get()) {
+    : shared_phase_file_(checked(memfd_create("gemmtune-pulse", MFD_CLOEXEC), "start a worker")),
+      shared_phase_(shared_phase_file_.get()) {
   watch_for_pauses();
   std::array<int, 2> ends{};
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "start a worker");
@@ -78,7 +81,7 @@ Worker::Worker(const std::string& program)
   output_pipe_ = Descriptor(ends[0]);
   const Descriptor their_output(ends[1]);
   fcntl(output_pipe_.get(), F_SETFL, O_NONBLOCK);
-  pid_ = spawn(program, their_socket.get(), pulse_file_.get(), their_output.get());
+  pid_ = spawn(program, their_socket.get(), shared_phase_file_.get(), their_output.get());
 }
 
 Worker::~Worker() { reap(); }
@@ -106,7 +109,7 @@ void Worker::start(const Order& order) {
   ++orders_taken_;
   limits_ = order.task.limits;
   output_.clear();
-  pulse_.enter(Phase::preparing);
+  shared_phase_.enter(Phase::preparing);
   send_message(socket_.get(), encode(order));
 }
 
@@ -127,7 +130,7 @@ void Worker::note_pauses() {
 }
 
 std::optional<Measurement> Worker::missed_deadline() const {
-  const auto [phase, start] = pulse_.read();
+  const auto [phase, start] = shared_phase_.read();
   const Seconds spent = looked_at_ - start - paused_for_;
   if (phase == Phase::running && spent > limits_.launch) {
     return failed(Status::timeout,
@@ -145,7 +148,7 @@ std::optional<Measurement> Worker::missed_deadline() const {
 }
 
 Measurement Worker::crash() {
-  const char* when = activity(pulse_.read().first);
+  const char* when = activity(shared_phase_.read().first);
   const int status = reap();
   return failed(Status::crashed, WIFSIGNALED(status)
                                      ? fmt::format("the worker died of signal {} ({}) {}", WTERMSIG(status),

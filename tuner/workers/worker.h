@@ -7,7 +7,7 @@
 #include <string>
 
 #include "tuner/workers/messages.h"
-#include "tuner/workers/pulse.h"
+#include "tuner/workers/shared_phase.h"
 
 namespace gemmtune {
 
@@ -34,7 +34,7 @@ class Worker {
   void kill() const;
 
   [[nodiscard]] bool is_alive() const { return pid_ > 0; }
-  [[nodiscard]] Phase phase() const { return pulse_.read().first; }
+  [[nodiscard]] Phase phase() const { return shared_phase_.read().first; }
   /// Whether the worker or the tuner was stopped during the last order, so that its times mean nothing.
   [[nodiscard]] bool was_paused() const { return paused_for_ > Seconds(0); }
   [[nodiscard]] int orders_taken() const { return orders_taken_; }
@@ -50,8 +50,8 @@ class Worker {
 
   Descriptor socket_;
   Descriptor output_pipe_;
-  Descriptor pulse_file_;
-  Pulse pulse_;
+  Descriptor shared_phase_file_;
+  SharedPhase shared_phase_;
   pid_t pid_ = 0;
   int orders_taken_ = 0;
   Limits limits_;

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "tuner/space/manifest/manifest.h"
+
+namespace gemmtune {
+
+/// The kernels of this folder, which are part of the program.
+const std::vector<SharedVariant>& built_in_kernels();
+
+}  // namespace gemmtune

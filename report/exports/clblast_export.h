@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include "results/leaderboard.h"
+
+namespace gemmtune {
+
+/// A C++ header that gives CLBlast the winning parameters. Throws InputError if CLBlast has not been tuned.
+std::string clblast_header(const std::vector<Leaderboard>& leaderboards);
+
+}  // namespace gemmtune

@@ -1,0 +1,84 @@
+#include "report/tables/fields.h"
+#include "tuner/core/text.h"
+
+namespace gemmtune {
+
+Datum figure(std::optional<double> value) {
+  if (!value) return {};
+  return to_double(fmt::format("{:.6g}", *value)).value_or(0);
+}
+
+Datum in_ms(std::optional<Seconds> time) { return time ? figure(milliseconds(*time)) : Datum(); }
+
+const Row& blank_row() {
+  static const StoredDevice device;
+  static const StoredProblem problem{with_tight_defaults({})};
+  static const Row row{&device, &problem, std::make_shared<const Variant>()};
+  return row;
+}
+
+Field check_field(bool checks_itself) {
+  return {"checked_against", checks_itself ? "default configuration" : "reference", !checks_itself};
+}
+
+Fields subject_fields(const Row& row) {
+  return Fields{{"device", row.device->label}} + problem_fields(row.problem->problem, row.problem->name) +
+         Fields{
+             {"variant", row.variant->name}, {"parameters", row.parameters}, check_field(row.variant->checks_itself)};
+}
+
+Fields time_fields(const Row& row, bool show_interval) {
+  const auto if_ok = [&](auto value) { return row.status == Status::ok ? std::optional(value) : std::nullopt; };
+  const Problem& problem = row.problem->problem;
+  const auto rate = [&](double amount) {
+    return amount > 0 ? figure(if_ok(amount / row.time.median.count() / 1e9)) : Datum();
+  };
+  return {{"time_ms", in_ms(if_ok(row.time.median))},
+          {"gflops", rate(flops(problem))},
+          {"gb_per_s", rate(moved_bytes(problem)), problem.is_gemm()},
+          {"low_ms", in_ms(if_ok(row.time.low)), !show_interval},
+          {"high_ms", in_ms(if_ok(row.time.high)), !show_interval}};
+}
+
+Fields detail_fields(const Row& row) {
+  return {{"samples", row.sample_count, kHidden},
+          {"kernel_ms", in_ms(row.kernel_time), kHidden},
+          {"host_ms", in_ms(row.host_time), kHidden},
+          {"build_ms", in_ms(row.build_time), kHidden},
+          {"first_call_ms", in_ms(row.first_call_time), kHidden},
+          {"cold_start_ms", in_ms(row.cold_start_time)},
+          {"weight", row.problem->weight, kHidden},
+          {"driver", row.driver, kHidden},
+          {"library_version", row.variant->version, kHidden},
+          {"measured_at", row.measured_at, kHidden},
+          {"stale", std::int64_t{row.stale}, !row.stale}};
+}
+
+Fields sweep_fields(const Problem& p, const std::string& name) {
+  return {{"name", name},
+          {"m", p.m},
+          {"n", p.n},
+          {"k", p.k},
+          {"batch", p.batch, p.batch == 1},
+          {"precision", name_of(p.precision)},
+          {"layout", name_of(p.layout), p.layout == Layout::row},
+          {"trans_a", p.trans_a ? "T" : "N", !p.trans_a},
+          {"trans_b", p.trans_b ? "T" : "N", !p.trans_b},
+          {"lda", p.lda, p.lda == storage_of_a(p).length},
+          {"ldb", p.ldb, p.ldb == storage_of_b(p).length},
+          {"ldc", p.ldc, p.ldc == storage_of_c(p).length},
+          {"alpha", p.alpha, p.alpha == 1},
+          {"beta", p.beta, p.beta == 0},
+          {"cache", name_of(p.cache), p.cache == Cache::warm}};
+}
+
+Fields problem_fields(const Problem& problem, const std::string& name) {
+  Fields fields = sweep_fields(problem, name);
+  for (Field& field : fields) {
+    const std::string_view column = field.column;
+    if (!problem.is_gemm() && column != "name" && column != "precision" && column != "cache") field.value = {};
+  }
+  return std::move(fields) + Fields{{"family", problem.family}, {"sizes", describe(problem.sizes)}};
+}
+
+}  // namespace gemmtune

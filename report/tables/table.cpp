@@ -1,0 +1,122 @@
+#include "report/tables/table.h"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+namespace gemmtune {
+namespace {
+
+/// Four digits, but all of those before the point.
+std::string for_people(double value) {
+  return std::abs(value) >= 1000 && std::abs(value) < 1e15 ? fmt::format("{:.0f}", value)
+                                                           : fmt::format("{:.4g}", value);
+}
+
+std::string text_of(const Datum& value, bool exact) {
+  if (const auto* text = std::get_if<std::string>(&value)) return *text;
+  if (const auto* integer = std::get_if<std::int64_t>(&value)) return std::to_string(*integer);
+  if (const auto* real = std::get_if<double>(&value)) return exact ? fmt::format("{}", *real) : for_people(*real);
+  return {};
+}
+
+std::string csv_cell(const Datum& value) {
+  std::string text = printable(text_of(value, true), true);
+  // A spreadsheet would run such text as a formula.
+  if (std::holds_alternative<std::string>(value) && trim(text).find_first_of("=+-@") == 0) text.insert(0, "'");
+  if (text.find_first_of(",;\"\n") == std::string::npos && !text.starts_with('#')) return text;
+  std::string quoted = "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
+std::string as_csv(const Table& table) {
+  std::vector<std::string> cells;
+  for (const Field& field : table.heading) cells.emplace_back(field.column);
+  std::string text = join(cells, ",") + '\n';
+  for (const Fields& row : table.rows) {
+    std::ranges::transform(row, cells.begin(), csv_cell, &Field::value);
+    text += join(cells, ",") + '\n';
+  }
+  return text;
+}
+
+std::string as_json(const Table& table) {
+  std::vector<std::string> objects;
+  for (const Fields& row : table.rows) {
+    nlohmann::ordered_json object;
+    for (const Field& field : row) {
+      auto& slot = object[field.column];
+      std::visit(
+          [&]<typename Type>(const Type& value) {
+            if constexpr (!std::is_same_v<Type, std::monostate>) slot = value;
+          },
+          field.value);
+    }
+    objects.push_back(object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  }
+  return "[" + join(objects, ",\n ") + "]\n";
+}
+
+std::string markdown_text(const std::string& text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (std::string_view("\\`*|<>[]&~").find(letter) != std::string_view::npos) escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+std::size_t width_of(const std::string& text) {
+  return std::ranges::count_if(text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80; });
+}
+
+/// Appends one column, padded to its width, to the lines: the heading, a rule, then the rows.
+void append_column(const Table& table, std::size_t column, bool markdown, std::vector<std::string>& lines) {
+  std::vector<std::string> cells{table.heading[column].column, ""};
+  bool numeric = true;
+  for (const Fields& row : table.rows) {
+    const std::string text = printable(text_of(row[column].value, false));
+    cells.push_back(markdown ? markdown_text(text) : text);
+    numeric = numeric && !std::holds_alternative<std::string>(row[column].value);
+  }
+  const std::size_t width = std::max<std::size_t>(width_of(std::ranges::max(cells, {}, width_of)), markdown ? 3 : 1);
+  cells[1] = std::string(width - 1, '-') + (markdown && numeric ? ':' : '-');
+  for (std::size_t line = 0; line < lines.size(); ++line) {
+    const std::string padding(width - width_of(cells[line]), ' ');
+    lines[line] += (numeric ? padding + cells[line] : cells[line] + padding) + (markdown ? " | " : "  ");
+  }
+}
+
+std::string as_columns(const Table& table, bool markdown) {
+  std::vector<std::string> lines(table.rows.size() + 2, markdown ? "| " : "");
+  // Long text reads best at the end of a line.
+  std::vector<std::size_t> order(table.heading.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t column) {
+    const std::string_view name = table.heading[column].column;
+    return std::pair(name == "reason", name == "parameters");
+  });
+  for (const std::size_t column : order) {
+    const auto matters = [&](const Fields& row) {
+      return !row[column].hidden && !text_of(row[column].value, true).empty();
+    };
+    if (table.rows.empty() ? !table.heading[column].hidden : std::ranges::any_of(table.rows, matters)) {
+      append_column(table, column, markdown, lines);
+    }
+  }
+  for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
+  return join(lines, "\n") + '\n';
+}
+
+}  // namespace
+
+std::string exact_text(const Datum& value) { return text_of(value, true); }
+
+std::string render(const Table& table, Format format) {
+  if (format == Format::csv) return as_csv(table);
+  return format == Format::json ? as_json(table) : as_columns(table, format == Format::markdown);
+}
+
+}  // namespace gemmtune

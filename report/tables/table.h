@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "tuner/core/names.h"
+
+namespace gemmtune {
+
+enum class Format { table, csv, json, markdown };
+
+template <>
+struct Names<Format> {
+  static constexpr auto kWhat = "format";
+  static constexpr std::array kNames{"table", "csv", "json", "markdown"};
+};
+
+using Datum = std::variant<std::monostate, std::string, std::int64_t, double>;
+
+/// One value of a row.
+struct Field {
+  const char* column;
+  Datum value;
+  /// A person has no need of it. The terminal's table leaves out a column whose values are all hidden or empty.
+  bool hidden = false;
+};
+
+using Fields = std::vector<Field>;
+
+inline Fields operator+(Fields first, Fields second) {
+  first.reserve(first.size() + second.size());
+  first.insert(first.end(), std::make_move_iterator(second.begin()), std::make_move_iterator(second.end()));
+  return first;
+}
+
+struct Table {
+  Fields heading;  ///< Any row; it names the columns when there are no rows.
+  std::vector<Fields> rows;
+};
+
+/// The value as CSV holds it, before any quoting.
+std::string exact_text(const Datum& value);
+
+std::string render(const Table& table, Format format);
+
+}  // namespace gemmtune

@@ -1,0 +1,130 @@
+#include "report/tables/tables.h"
+
+#include <algorithm>
+#include "results/baselines.h"
+
+namespace gemmtune {
+namespace {
+
+Fields speedups(const Baselines& baselines, const Row& row) {
+  const Speedups found = baselines.speedups(row);
+  return {
+      {"vs_naive", figure(found.naive)}, {"vs_clblast", figure(found.clblast)}, {"vs_vendor", figure(found.vendor)}};
+}
+
+Fields rival_fields(const Row& row, const Row* next) {
+  if (next == nullptr)
+    return {{"tie", std::int64_t{0}, kHidden}, {"runner_up", {}}, {"runner_up_parameters", {}}, {"runner_up_ms", {}}};
+  return {{"tie", std::int64_t{is_tie(row.time, next->time)}},
+          {"runner_up", next->variant->name},
+          {"runner_up_parameters", next->parameters, kHidden},
+          {"runner_up_ms", in_ms(next->time.median)}};
+}
+
+}  // namespace
+
+Table best_table(const std::vector<Leaderboard>& leaderboards, bool per_variant) {
+  const Baselines baselines(leaderboards);
+  const auto fields = [&](const Row& row, const Row* next) {
+    return subject_fields(row) + time_fields(row, true) + speedups(baselines, row) + rival_fields(row, next) +
+           detail_fields(row);
+  };
+  Table table{fields(blank_row(), nullptr)};
+  for (const Leaderboard& leaderboard : leaderboards) {
+    const std::vector<const Row*> rows = per_variant ? leaderboard.leaders() : leaderboard.ranking;
+    for (std::size_t i = 0; i < rows.size() && (per_variant || i == 0); ++i) {
+      const bool has_next = i + 1 < rows.size() && rows[i + 1]->stale == rows[i]->stale;
+      table.rows.push_back(fields(*rows[i], has_next ? rows[i + 1] : nullptr));
+    }
+  }
+  return table;
+}
+
+Table transfer_table(const std::vector<Leaderboard>& leaderboards, bool per_variant) {
+  const auto fields = [](const Row& row, std::int64_t rank) {
+    const Seconds transfers = row.transfer_time.value_or(Seconds(0));
+    return subject_fields(row) + Fields{{"rank", rank}} + time_fields(row, false) +
+           Fields{{"resident_ms", in_ms(row.time.median - transfers)}, {"transfer_ms", in_ms(transfers)}} +
+           detail_fields(row);
+  };
+  std::map<std::pair<std::string_view, Problem>, std::vector<const Row*>> races;
+  for (const Leaderboard& leaderboard : leaderboards) {
+    for (const Row* row : leaderboard.leaders()) {
+      if (per_variant || row == leaderboard.winner())
+        races[{row->device->device.host, row->problem->problem}].push_back(row);
+    }
+  }
+  Table table{fields(blank_row(), 0)};
+  for (auto& [key, rows] : races) {
+    std::ranges::stable_sort(rows, {}, [](const Row* row) { return std::pair(row->stale, row->time.median); });
+    for (std::int64_t i = 0; i < std::ssize(rows); ++i) table.rows.push_back(fields(*rows[i], i + 1));
+  }
+  return table;
+}
+
+Table bench_table(const std::vector<Leaderboard>& leaderboards) {
+  const Baselines baselines(leaderboards);
+  const auto fields = [&](const Row& row) {
+    return subject_fields(row) + time_fields(row, true) + speedups(baselines, row) +
+           Fields{{"status", name_of(row.status), row.status == Status::ok}, {"reason", row.reason}} +
+           detail_fields(row);
+  };
+  Table table{fields(blank_row())};
+  for (const Row* row : latest_rows(leaderboards)) table.rows.push_back(fields(*row));
+  return table;
+}
+
+Table results_table(const std::vector<const Row*>& rows) {
+  const auto fields = [](const Row& row) {
+    return subject_fields(row) +
+           Fields{{"stage", name_of(row.stage)},
+                  {"status", name_of(row.status)},
+                  {"reason", row.reason},
+                  {"max_error", figure(row.max_error)}} +
+           time_fields(row, false) + detail_fields(row) + Fields{{"log", row.log, kHidden}};
+  };
+  Table table{fields(blank_row())};
+  for (const Row* row : rows) table.rows.push_back(fields(*row));
+  return table;
+}
+
+Table single_choice_table(const std::vector<SingleChoice>& choices) {
+  const auto fields = [](const SingleChoice& choice) {
+    return Fields{{"device", choice.device->label},
+                  {"precision", name_of(choice.precision)},
+                  {"variant", choice.row->variant->name},
+                  {"parameters", choice.row->parameters},
+                  {"mean_loss", figure(choice.mean_loss)},
+                  {"worst_loss", figure(choice.worst_loss)},
+                  {"problems", static_cast<std::int64_t>(choice.problems)},
+                  {"family", choice.row->problem->problem.family},
+                  check_field(choice.row->variant->checks_itself)};
+  };
+  Table table{fields({blank_row().device, Precision::fp32, &blank_row()})};
+  for (const SingleChoice& choice : choices) {
+    if (choice.row != nullptr) table.rows.push_back(fields(choice));
+  }
+  return table;
+}
+
+Table total_table(const std::vector<Total>& totals) {
+  const auto fields = [](const Total& total) {
+    return Fields{{"device", total.device->label},
+                  {"variant", total.variant},
+                  {"total_ms", total.time > Seconds(0) ? in_ms(total.time) : Datum()},
+                  {"problems_failed", static_cast<std::int64_t>(total.problems_failed)},
+                  check_field(total.checks_itself)};
+  };
+  Table table{fields({blank_row().device})};
+  for (const Total& total : totals) table.rows.push_back(fields(total));
+  return table;
+}
+
+std::vector<const Row*> latest_rows(const std::vector<Leaderboard>& leaderboards) {
+  std::vector<const Row*> rows;
+  for (const Leaderboard& leaderboard : leaderboards)
+    rows.insert(rows.end(), leaderboard.latest.begin(), leaderboard.latest.end());
+  return rows;
+}
+
+}  // namespace gemmtune

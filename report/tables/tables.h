@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "report/tables/fields.h"
+#include "report/tables/table.h"
+#include "results/summaries.h"
+
+/// The tables that commands print and reports hold. docs/commands.md lists their columns.
+namespace gemmtune {
+
+/// Each winner, or with `per_variant` the best of each variant.
+Table best_table(const std::vector<Leaderboard>& leaderboards, bool per_variant);
+
+/// The same for rows that include their transfers, with the devices and the host of a machine ranked together.
+Table transfer_table(const std::vector<Leaderboard>& leaderboards, bool per_variant);
+
+/// The rows that a bench has just stored, each with its speed as a share of each library's.
+Table bench_table(const std::vector<Leaderboard>& leaderboards);
+
+Table results_table(const std::vector<const Row*>& rows);
+Table single_choice_table(const std::vector<SingleChoice>& choices);
+Table total_table(const std::vector<Total>& totals);
+
+/// Each candidate's latest measurement.
+std::vector<const Row*> latest_rows(const std::vector<Leaderboard>& leaderboards);
+
+}  // namespace gemmtune

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace gemmtune {
+
+/// ThreadPool for the files that gemmtune writes from templates.
+
+/// The text as a C string literal, with every byte that could end or bend it escaped.
+std::string c_string(std::string_view text);
+
+/// One of report/'s templates with its {{{names}}} filled in as they are.
+std::string fill_template(const std::string& file, const std::map<std::string, std::string>& parts);
+
+}  // namespace gemmtune

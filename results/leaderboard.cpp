@@ -1,0 +1,67 @@
+#include "results/leaderboard.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+namespace gemmtune {
+namespace {
+
+/// For each candidate the newest row, but a row with a lower `demerit` over any with a higher one.
+template <typename Demerit>
+std::vector<const Row*> newest(const std::vector<const Row*>& rows, const Demerit& demerit) {
+  std::map<std::pair<std::string_view, std::string_view>, const Row*> chosen;
+  for (const Row* row : rows) {
+    const Row*& held = chosen[{row->variant->name, row->parameters}];
+    if (held == nullptr || demerit(*row) <= demerit(*held)) held = row;
+  }
+  std::vector<const Row*> result;
+  result.reserve(chosen.size());
+  for (const auto& entry : chosen) result.push_back(entry.second);
+  return result;
+}
+
+std::vector<const Row*> rank(const std::vector<const Row*>& rows) {
+  auto ranking = newest(
+      rows, [](const Row& row) { return std::pair(row.stale, row.stage == Stage::bench && row.status == Status::ok); });
+  std::erase_if(ranking, [](const Row* row) { return row->status != Status::ok; });
+  std::map<std::pair<std::string_view, bool>, std::string_view> last_final;
+  for (const Row* row : ranking) {
+    std::string_view& last = last_final[{row->variant->name, row->stale}];
+    if (row->stage == Stage::final) last = std::max<std::string_view>(last, row->measured_at);
+  }
+  std::ranges::stable_sort(ranking, {}, [&](const Row* row) {
+    return std::tuple(row->stale, row->measured_at < last_final.at({row->variant->name, row->stale}), row->time.median);
+  });
+  return ranking;
+}
+
+}  // namespace
+
+std::vector<const Row*> Leaderboard::leaders() const {
+  std::vector<const Row*> result;
+  std::set<std::string_view> seen;
+  for (const Row* row : ranking) {
+    if (seen.insert(row->variant->name).second) result.push_back(row);
+  }
+  return result;
+}
+
+std::vector<Leaderboard> leaderboards_of(const Snapshot& snapshot) {
+  std::map<std::pair<const StoredDevice*, const StoredProblem*>, std::vector<const Row*>> groups;
+  for (const Row& row : snapshot.rows) groups[{row.device, row.problem}].push_back(&row);
+  std::vector<Leaderboard> leaderboards;
+  for (const auto& [key, rows] : groups) {
+    auto latest = newest(rows, [](const Row& row) { return row.stale; });
+    std::ranges::stable_sort(latest, {},
+                             [](const Row* row) { return std::tuple(row->stale, row->status, row->time.median); });
+    leaderboards.push_back({key.first, key.second, std::move(latest), rank(rows)});
+  }
+  std::ranges::sort(leaderboards, {}, [](const Leaderboard& one) {
+    return std::tuple(one.device->device.type == DeviceType::host, std::string_view(one.device->label),
+                      std::string_view(one.device->id), one.problem->problem);
+  });
+  return leaderboards;
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/snapshot.h"
+
+namespace gemmtune {
+
+/// How the candidates stand for one problem on one device.
+struct Leaderboard {
+  const StoredDevice* device = nullptr;
+  const StoredProblem* problem = nullptr;
+  /// Each candidate's latest measurement: the correct ones by time, then the failures.
+  std::vector<const Row*> latest;
+  /// The correct candidates, the winner first. Fresh rows come before stale ones, and the rows of a variant's last
+  /// final before its older ones, which may have been lucky. A bench confirms times but does not reorder them.
+  std::vector<const Row*> ranking;
+
+  /// Null if no candidate is correct.
+  [[nodiscard]] const Row* winner() const { return ranking.empty() ? nullptr : ranking.front(); }
+  /// The best of each variant, in the ranking's order.
+  [[nodiscard]] std::vector<const Row*> leaders() const;
+};
+
+/// A leaderboard for each device and problem, ordered by device and then by problem.
+std::vector<Leaderboard> leaderboards_of(const Snapshot& snapshot);
+
+}  // namespace gemmtune

@@ -1,0 +1,256 @@
+#include "tuner/measure/measurer.h"
+
+#include <algorithm>
+#include "tuner/measure/buffer_workspace.h"
+#include "tuner/measure/matrix_workspace.h"
+
+namespace gemmtune {
+namespace {
+
+constexpr double kCheckedKept = 32;
+constexpr double kHostBytesKept = 256e6;
+/// Sizes are cut to about this for the smallest trial. What is left over stays, so that alignment does.
+constexpr std::int64_t kSmallestTrial = 128;
+/// A trial this long fills the device well enough to be scaled up.
+constexpr Seconds kTellingTrial{20e-3};
+/// A candidate whose launch takes this long and is hopeless gets no second one.
+constexpr Seconds kLongLaunch{0.25};
+
+/// Adds the time until its end to a total.
+class ScopedTimer {
+ public:
+  explicit ScopedTimer(Seconds& total) : total_(total) {}
+  ScopedTimer(const ScopedTimer&) = delete;
+  ScopedTimer& operator=(const ScopedTimer&) = delete;
+  ~ScopedTimer() { total_ += since(start_); }
+
+ private:
+  Seconds& total_;
+  Instant start_ = now();
+};
+
+/// The problem with no size far above `size`, and each size and padding the same modulo kSmallestTrial.
+Problem shrunk(const Problem& problem, std::int64_t size) {
+  const auto cut = [&](std::int64_t value) { return std::min(value, size + value % kSmallestTrial); };
+  Problem small = problem;
+  small.m = cut(problem.m);
+  small.n = cut(problem.n);
+  small.k = cut(problem.k);
+  small.batch = std::min(problem.batch, size / kSmallestTrial + 1);
+  const auto padded = [&](auto storage_of) {
+    return storage_of(small).length + (storage_of(problem).ld - storage_of(problem).length) % kSmallestTrial;
+  };
+  small.lda = padded(storage_of_a);
+  small.ldb = padded(storage_of_b);
+  small.ldc = padded(storage_of_c);
+  return small;
+}
+
+/// A rate that even a poor kernel reaches, in FLOP/s.
+double slowest_rate(const Device& device) {
+  return (runs_on_host_cores(device) ? 1e8 : 2e9) * static_cast<double>(device.compute_units);
+}
+
+template <typename Work>
+Measurement recorded(const Task& task, const Work& work) {
+  Measurement record;
+  try {
+    work(record);
+  } catch (const CandidateFailure& failure) {
+    record.status = failure.status;
+    record.reason = failure.what();
+    record.log = failure.log;
+    record.samples.clear();
+  }
+  record.limits = task.limits;
+  return record;
+}
+
+}  // namespace
+
+bool needs_prediction(const Task& task) {
+  // A stand-in would do the compiling that a cold start is there to time.
+  if (!task.stand_ins || task.has_passed || task.cold_start || !task.problem.is_gemm()) return false;
+  return flops(task.problem) / slowest_rate(task.device) >=
+         std::min(task.limits.worthwhile, task.limits.launch).count();
+}
+
+Measurer::Measurer(std::unique_ptr<Backend> backend, const Device& device, Announce announce)
+    : backend_(std::move(backend)),
+      device_(device),
+      announce_(std::move(announce)),
+      // Several workers share the device's memory, and on a processor the rest of the machine does too.
+      workspaces_(runs_on_host_cores(device) ? std::min(static_cast<double>(device.global_memory) / 16, kHostBytesKept)
+                                             : static_cast<double>(device.global_memory) / 4),
+      checked_(kCheckedKept) {}
+
+Workspace& Measurer::workspace(const Task& task, const Problem& problem) {
+  if (problem != checked_problem_) checked_.clear();
+  checked_problem_ = problem;
+  if (!problem.is_gemm()) {
+    // Each variant describes its own buffers.
+    const std::string key = problem_id(problem) + task.candidate.variant->hash;
+    if (auto* const kept = workspaces_.find(key)) return **kept;
+    return *workspaces_.obtain(key, BufferWorkspace::bytes_for(task),
+                               [&] { return std::make_unique<BufferWorkspace>(*backend_, task, announce_); });
+  }
+  const auto bytes = matrix_bytes(problem);
+  constexpr double kReferenceBytes = 1 << 20;
+  return *workspaces_.obtain(problem_id(problem), bytes[0] + bytes[1] + bytes[2] + kReferenceBytes,
+                             [&] { return std::make_unique<MatrixWorkspace>(backend_->target(), problem); });
+}
+
+std::unique_ptr<Solver> Measurer::build_and_call(const Task& task, const Problem& problem, Measurement& record) {
+  announce_(Phase::preparing);
+  Workspace& matrices = workspace(task, problem);
+  announce_(Phase::building);
+  const Instant start = now();
+  auto solver = backend_->prepare(task.candidate, matrices.operands());
+  const Seconds build_time = since(start);
+  if (!record.build_time) record.build_time = build_time;
+
+  announce_(Phase::preparing);
+  matrices.reset();
+  announce_(Phase::building);
+  const Instant called = now();
+  backend_->target().time([&] { solver->first_call(announce_); });
+  const Seconds call_time = since(called);
+  if (!record.first_call_time) record.first_call_time = call_time;
+
+  // The caller counts all of this as checking, but for what was compiling.
+  const Seconds compiling =
+      build_time + call_time - std::clamp(solver->kernel_time().value_or(Seconds(0)), Seconds(0), call_time);
+  record.effort.build += compiling;
+  record.effort.check -= compiling;
+  return solver;
+}
+
+std::optional<Seconds> Measurer::time_stand_in(const Task& task, const Problem& small, Measurement& record) {
+  const ScopedTimer timer(record.effort.check);
+  try {
+    if (!backend_->supports(task.candidate, small) || backend_->options(task.candidate, small) != record.options)
+      return std::nullopt;
+    const auto solver = build_and_call(task, small, record);
+    announce_(Phase::preparing);
+    solver->check_scratch();
+    workspace(task, small).check();
+    if (const auto time = solver->kernel_time()) return time;
+    announce_(Phase::running);
+    return backend_->target().time([&] { solver->call(); });
+  } catch (const CandidateFailure& failure) {
+    if (failure.status == Status::build_failed) throw;
+    if (failure.status == Status::crashed || failure.status == Status::wrong)
+      throw CandidateFailure(Status::crashed, failure.what());
+    return std::nullopt;
+  }
+}
+
+void Measurer::predict(const Task& task, Measurement& record) {
+  const Seconds limit = std::min(task.limits.worthwhile, task.limits.launch);
+
+  for (std::int64_t size = runs_on_host_cores(device_) ? 2 * kSmallestTrial : 8 * kSmallestTrial;; size *= 2) {
+    const Problem small = shrunk(task.problem, size);
+    const double scale = flops(task.problem) / flops(small);
+    if (scale < 4) return;
+    const Seconds time = time_stand_in(task, small, record).value_or(Seconds(0));
+    if (time * scale < limit / 4) return;
+    if (time < kTellingTrial) continue;
+    if (time * scale < limit) return;
+    throw CandidateFailure(Status::skipped,
+                           fmt::format("predicted to take {} a launch, from {} at {}x{}x{}; the {} allows {}",
+                                       describe(time * scale), describe(time), small.m, small.n, small.k,
+                                       limit < task.limits.launch ? "--budget" : "--timeout", describe(limit)));
+  }
+}
+
+std::unique_ptr<Solver> Measurer::build_and_check(const Task& task, Measurement& record) {
+  const ScopedTimer timer(record.effort.check);
+  auto solver = build_and_call(task, task.problem, record);
+  record.kernel_time = solver->kernel_time();
+  announce_(Phase::preparing);
+  solver->check_scratch();
+  record.max_error = workspace(task, task.problem).check();
+  return solver;
+}
+
+Sampler Measurer::sampler_for(Solver& solver, const Problem& problem) {
+  const bool cold = problem.cache == Cache::cold;
+  const auto stopwatch = [this, &solver, cold](int calls) {
+    if (cold) {
+      announce_(Phase::preparing);
+      backend_->target().flush_caches();
+    }
+    announce_(Phase::running);
+    const Instant start = now();
+    const Seconds markers = backend_->target().time([&] {
+      for (int i = 0; i < calls; ++i) solver.call();
+    });
+    return Reading{markers, since(start)};
+  };
+  return {stopwatch, cold};
+}
+
+void Measurer::measure(const Task& task, Measurement& record) {
+  if (needs_prediction(task)) predict(task, record);
+  const auto solver = build_and_check(task, record);
+  const ScopedTimer timer(record.effort.measure);
+  if (const auto launch = record.kernel_time;
+      launch && *launch > kLongLaunch && is_hopeless(*launch, task.time_to_beat) && task.iterations == 0) {
+    record.samples = {*launch};
+    record.calls_per_sample = 1;
+    return;
+  }
+  // A processor's times scatter more, and its builds take longer anyway.
+  const Seconds allowance(runs_on_host_cores(device_) ? 0.2 : 0.04);
+  Sampler sampler = sampler_for(*solver, task.problem);
+  record.samples = sampler.sample_until_sure(task.time_to_beat, allowance, task.iterations);
+  record.calls_per_sample = sampler.calls_per_sample();
+  record.host_time = sampler.host_time();
+}
+
+void Measurer::sample(const Task& task, Measurement& record) {
+  announce_(Phase::preparing);
+  workspace(task, task.problem);
+  Checked& checked = checked_.obtain(task.candidate.variant->hash + describe(task.candidate), 1, [&] {
+    auto solver = build_and_check(task, record);
+    Sampler sampler = sampler_for(*solver, task.problem);
+    return Checked{std::move(solver), std::move(sampler), record};
+  });
+  record = checked.record;
+  checked.record.effort = {};
+  const ScopedTimer timer(record.effort.measure);
+  // Another candidate has just had the caches, and this worker's threads have slept. That shows in a short sample.
+  constexpr Seconds kNeedsNoWarmUp{0.03};
+  Seconds time = checked.sampler.sample();
+  if (time < kNeedsNoWarmUp && task.problem.cache == Cache::warm) time = checked.sampler.sample();
+  record.samples = {time};
+  record.calls_per_sample = checked.sampler.calls_per_sample();
+  record.host_time = checked.sampler.host_time();
+}
+
+Measurement Measurer::run(const Task& task, const std::string& binary) {
+  return recorded(task, [&](Measurement& record) {
+    record.options = backend_->options(task.candidate, task.problem);
+    if (!binary.empty()) {
+      const ScopedTimer timer(record.effort.build);
+      announce_(Phase::building);
+      backend_->adopt(task.candidate, task.problem, binary);
+    }
+    task.action == Action::measure ? measure(task, record) : sample(task, record);
+  });
+}
+
+Measurement Measurer::compile(const Task& task, std::string& binary) {
+  return recorded(task, [&](Measurement& record) {
+    record.options = backend_->options(task.candidate, task.problem);
+    announce_(Phase::building);
+    const Instant start = now();
+    binary = backend_->compile(task.candidate, task.problem);
+    record.build_time = record.effort.build = since(start);
+    // PoCL does most of its compiling in the first launch.
+    if (task.stand_ins && task.problem.is_gemm() && binary.empty())
+      time_stand_in(task, shrunk(task.problem, kSmallestTrial), record);
+  });
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "tuner/backends/backend.h"
+#include "tuner/core/lru_cache.h"
+#include "tuner/measure/sampling.h"
+#include "tuner/measure/workspace.h"
+
+namespace gemmtune {
+
+/// Whether a poor kernel could outlast the task's limit, so that its time is first predicted from smaller problems.
+bool needs_prediction(const Task& task);
+
+/// One back end on one device, with what is worth keeping between its tasks. It lives in a worker.
+class Measurer {
+ public:
+  Measurer(std::unique_ptr<Backend> backend, const Device& device, Announce announce);
+
+  /// Carries the task out, with a binary from `compile` if there is one. A failure is a status, never an exception.
+  Measurement run(const Task& task, const std::string& binary);
+
+  /// Does the task's compiling for another worker. Sets `binary` unless the driver's disk cache carries the work.
+  Measurement compile(const Task& task, std::string& binary);
+
+ private:
+  /// A candidate that has passed its check on the current problem.
+  struct Checked {
+    std::unique_ptr<Solver> solver;
+    Sampler sampler;
+    Measurement record;
+  };
+
+  Workspace& workspace(const Task& task, const Problem& problem);
+  std::unique_ptr<Solver> build_and_call(const Task& task, const Problem& problem, Measurement& record);
+  /// The time of a call on a smaller problem, without the compiling; nothing if the candidate does not run that with
+  /// the same program. A wrong result there is thrown as a crash, since it may have damaged the worker.
+  std::optional<Seconds> time_stand_in(const Task& task, const Problem& small, Measurement& record);
+  /// Throws CandidateFailure if smaller problems predict a launch that is not worth waiting for.
+  void predict(const Task& task, Measurement& record);
+  std::unique_ptr<Solver> build_and_check(const Task& task, Measurement& record);
+  Sampler sampler_for(Solver& solver, const Problem& problem);
+  void measure(const Task& task, Measurement& record);
+  void sample(const Task& task, Measurement& record);
+
+  std::unique_ptr<Backend> backend_;
+  Device device_;
+  Announce announce_;
+  LruCache<std::unique_ptr<Workspace>> workspaces_;
+  Problem checked_problem_;
+  LruCache<Checked> checked_;
+};
+
+}  // namespace gemmtune

@@ -1,0 +1,59 @@
+#include "tuner/space/manifest/facts.h"
+
+#include <utility>
+
+namespace gemmtune {
+namespace {
+
+std::vector<std::pair<const char*, Value>> named_facts(const Problem& given, const Device& device) {
+  const Problem problem = as_row_major(given);
+  return {
+      {"m", problem.m},
+      {"n", problem.n},
+      {"k", problem.k},
+      {"batch", problem.batch},
+      {"trans_a", std::int64_t{problem.trans_a}},
+      {"trans_b", std::int64_t{problem.trans_b}},
+      {"lda", problem.lda},
+      {"ldb", problem.ldb},
+      {"ldc", problem.ldc},
+      {"stride_a", storage_of_a(problem).stride()},
+      {"stride_b", storage_of_b(problem).stride()},
+      {"stride_c", storage_of_c(problem).stride()},
+      {"alpha", problem.alpha},
+      {"beta", problem.beta},
+      {"precision", Word(name_of(problem.precision))},
+      {"element_bytes", element_bytes(problem.precision)},
+      {"real_bytes", real_bytes(problem.precision)},
+      {"device_type", Word(name_of(device.type))},
+      {"compute_units", device.compute_units},
+      {"max_work_group_size", device.max_work_group_size},
+      {"local_memory", device.local_memory},
+      {"vector_bytes", device.vector_bytes},
+      {"compute_capability", device.compute_capability},
+  };
+}
+
+}  // namespace
+
+Scope fact_scope() {
+  Scope scope;
+  for (const auto& fact : named_facts({}, {})) scope.emplace(fact.first, fact_at(scope.size()));
+  return scope;
+}
+
+std::vector<Value> facts_of(const Problem& problem, const Device& device) {
+  std::vector<Value> values;
+  for (const auto& fact : named_facts(problem, device)) values.push_back(fact.second);
+  for (const auto& size : problem.sizes) values.emplace_back(size.second);
+  return values;
+}
+
+Scope device_fact_scope() {
+  Scope scope = fact_scope();
+  const std::size_t first = scope.at("precision").term->place;
+  std::erase_if(scope, [&](const auto& fact) { return fact.second.term->place < first; });
+  return scope;
+}
+
+}  // namespace gemmtune

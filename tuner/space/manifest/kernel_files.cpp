@@ -1,0 +1,61 @@
+#include "tuner/space/manifest/kernel_files.h"
+
+#include "tuner/core/files.h"
+#include "tuner/space/manifest/manifest.h"
+#include "tuner/space/t1/t1.h"
+
+namespace gemmtune {
+
+namespace fs = std::filesystem;
+
+Variant load_kernel(const fs::path& manifest, const FileReader& read) {
+  Variant variant;
+  variant.manifest_text = lower_case(manifest.extension().string()) == ".json"
+                              ? read_t1(read(manifest), manifest).manifest
+                              : read(manifest);
+  variant.manifest = std::make_shared<const Manifest>(parse_manifest(
+      variant.manifest_text, manifest.string(),
+      [&](const std::string& name) { return variant.files[name] = read(manifest.parent_path() / name); }));
+  const Manifest& parsed = *variant.manifest;
+  std::string macro_names = variant.manifest_text;
+  for (const auto& included : variant.files) macro_names += included.second;
+  std::erase(variant.manifest_text, '\r');
+  variant.name = parsed.name;
+  variant.baseline = parsed.baseline;
+  variant.source = with_includes(manifest.parent_path() / parsed.source, read, macro_names);
+  if (!parsed.reference_source.empty()) {
+    variant.files[parsed.reference_source] =
+        with_includes(manifest.parent_path() / parsed.reference_source, read, macro_names);
+  }
+  if (parsed.custom) {
+    variant.family = parsed.custom->family;
+    for (const BufferForm& buffer : parsed.custom->buffers) {
+      for (const std::string& file : {buffer.initial.file, buffer.expected.file}) {
+        if (!file.empty()) variant.files[file] = read(manifest.parent_path() / file);
+      }
+      variant.checks_itself |= buffer.role == Role::output && buffer.expected.kind == Contents::Kind::none &&
+                               parsed.reference_launches.empty();
+    }
+  }
+  std::string all = variant.manifest_text + '\0' + variant.source;
+  std::size_t file_bytes = 0;
+  for (const auto& file : variant.files) {
+    all += fingerprint(file.second);
+    file_bytes += file.second.size();
+  }
+  // They travel with each task, and are stored with each version of the kernel.
+  constexpr std::size_t kMostFileMib = 256;
+  if (file_bytes > kMostFileMib << 20U)
+    throw InputError("{}: its data files hold over {} MiB", manifest.string(), kMostFileMib);
+  variant.hash = fingerprint(all);
+  return variant;
+}
+
+Variant load_kernel(const fs::path& manifest) {
+  Variant variant = load_kernel(manifest, read_file);
+  variant.path = fs::absolute(manifest).lexically_normal();
+  variant.given = true;
+  return variant;
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,228 @@
+#include "tuner/space/manifest/manifest.h"
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+#include <set>
+
+#include "tuner/core/lru_cache.h"
+#include "tuner/space/expression/python_list.h"
+#include "tuner/space/expression/tokens.h"
+#include "tuner/space/manifest/facts.h"
+#include "tuner/space/manifest/toml_field.h"
+
+namespace gemmtune {
+namespace {
+
+Parameter read_parameter(const TomlField& field) {
+  Parameter parameter{field.key(), {}};
+  std::set<std::int64_t> seen;
+  const auto add = [&](std::int64_t value) {
+    if (seen.insert(value).second) parameter.values.push_back(value);
+  };
+  if (field.is_text()) {
+    std::ranges::for_each(field.parsed(whole_numbers_of_list), add);
+  } else {
+    for (const TomlField& item : field.items()) add(item.integer());
+  }
+  if (parameter.values.empty()) field.refuse("a parameter needs at least one value");
+  return parameter;
+}
+
+std::vector<Expression> read_conditions(const TomlField& root, const std::string& key, const Scope& scope) {
+  std::vector<Expression> result;
+  for (const TomlField& item : root.items(key)) result.push_back(read_condition(item, scope));
+  return result;
+}
+
+Start read_start(const TomlField& table, std::vector<std::string> keys, const Scope& scope) {
+  keys.emplace_back("when");
+  table.allow_only(keys);
+  Start start;
+  for (const TomlField& entry : table.entries()) {
+    if (entry.key() == "when") {
+      start.when = read_condition(entry, scope);
+    } else {
+      start.values.push_back({entry.key(), read_condition(entry, scope)});
+    }
+  }
+  return start;
+}
+
+ArgumentForm read_custom_argument(const TomlField& field, const std::string& text, const Manifest& manifest,
+                                  Scope scope) {
+  const CustomKernel& custom = manifest.custom.value();
+  for (const BufferForm& buffer : custom.buffers) {
+    if (buffer.name == text) return {ArgumentType::buffer, text, {}, buffer.type};
+  }
+  for (const auto& [type, list] :
+       {std::pair{ArgumentType::scalar, &custom.scalars}, {ArgumentType::local, &custom.locals}}) {
+    for (const TypedExpression& one : *list) {
+      if (one.name == text) return {type, text, one.value, one.type};
+    }
+  }
+  // A misspelt name alone may have meant one of those.
+  if (is_identifier(text)) {
+    for (const BufferForm& buffer : custom.buffers) scope[buffer.name];
+    for (const TypedExpression& one : custom.scalars) scope[one.name];
+    for (const TypedExpression& one : custom.locals) scope[one.name];
+  }
+  return {ArgumentType::int32, text, field.expression(scope)};
+}
+
+ArgumentForm read_argument(const TomlField& field, const Manifest& manifest, const Scope& scope) {
+  const std::string text = field.parsed([](const std::string& source) { return source; });
+  if (std::ranges::count(manifest.scratch, text, &NamedExpression::name) > 0) return {ArgumentType::buffer, text};
+  if (manifest.custom) return read_custom_argument(field, text, manifest, scope);
+  if (text == "a" || text == "b" || text == "c") {
+    return {ArgumentType::buffer, text, {}};
+  }
+  if (text == "alpha" || text == "beta") return {ArgumentType::real, text, field.expression(scope)};
+  const bool stride = text == "stride_a" || text == "stride_b" || text == "stride_c";
+  return {stride ? ArgumentType::int64 : ArgumentType::int32, text, field.expression(scope)};
+}
+
+/// Names that stand for several arguments.
+using ArgumentLists = std::map<std::string, std::vector<TomlField>>;
+
+LaunchForm read_launch(const TomlField& table, const Manifest& manifest, const ArgumentLists& lists,
+                       const Scope& scope) {
+  table.allow_only({"kernel", "when", "arguments", "global", "local"});
+  LaunchForm launch;
+  launch.kernel = table.at("kernel").text();
+  if (const auto when = table.find("when")) launch.when = when->expression(scope);
+  for (const TomlField& item : table.at("arguments").items()) {
+    for (const TomlField& one :
+         item.is_text() && lists.contains(item.text()) ? lists.at(item.text()) : std::vector{item})
+      launch.arguments.push_back(read_argument(one, manifest, scope));
+  }
+  launch.global = table.expressions("global", scope);
+  launch.local = table.expressions("local", scope);
+  if (launch.global.empty() || launch.global.size() > 3) table.at("global").refuse("give one to three sizes");
+  if (!launch.local.empty() && launch.local.size() != launch.global.size()) {
+    table.at("local").refuse("give as many sizes as 'global' has");
+  }
+  return launch;
+}
+
+void read_heading(const TomlField& root, Manifest& manifest) {
+  manifest.name = root.at("name").text();
+  if (manifest.name.empty() || manifest.name != trim(manifest.name) || manifest.name.find('|') != std::string::npos) {
+    root.at("name").refuse("a name cannot be empty, hold a | or have spaces at its ends");
+  }
+  if (const auto field = root.find("summary")) manifest.summary = field->text();
+  if (const auto field = root.find("options")) manifest.options = field->text();
+  if (const auto field = root.find("ptx_target")) manifest.ptx_target = field->text();
+  if (const auto field = root.find("baseline")) manifest.baseline = field->as<bool>("true or false");
+  if (const auto field = root.find("priority")) manifest.priority = field->integer();
+  for (const TomlField& item : root.items("replaces")) manifest.replaces.push_back(item.text());
+  if (const auto field = root.find("precisions");
+      field && field->is_text() && field->text() == "all" && !root.find("buffers")) {
+    manifest.precisions = every<Precision>();
+    return;
+  }
+  for (const TomlField& item : root.items("precisions"))
+    manifest.precisions.push_back(item.parsed(parse_name<Precision>));
+  if (manifest.precisions.empty()) manifest.precisions = {Precision::fp32};
+}
+
+void read_definitions(const TomlField& root, Scope& scope, Manifest& manifest) {
+  for (const TomlField& entry : root.entries("derived")) declare(entry, entry.expression(scope), scope);
+  for (const TomlField& entry : root.entries("defines")) {
+    manifest.defines.push_back({entry.key(), entry.expression(scope)});
+    declare(entry, manifest.defines.back().value, scope);
+  }
+  for (const TomlField& entry : root.entries("scratch"))
+    manifest.scratch.push_back({entry.key(), entry.expression(scope)});
+}
+
+/// The included files are read after the manifest's own definitions, and their launches go around its own.
+Manifest read_manifest(const TomlField& root, const std::vector<TomlField>& included, bool is_kernel) {
+  std::vector<std::string> keys{"name",     "summary",     "source",     "options",     "ptx_target", "baseline",
+                                "priority", "precisions",  "parameters", "launch_only", "requires",   "supports",
+                                "suits",    "constraints", "focus",      "derived",     "defines",    "scratch",
+                                "start",    "launch",      "buffers",    "include",     "replaces"};
+  const std::vector<std::string> custom_keys{"family", "sizes", "flops", "bytes", "scalars", "locals", "reference"};
+  keys.insert(keys.end(), custom_keys.begin(), custom_keys.end());
+  root.allow_only(keys);
+  for (const std::string& key : custom_keys) {
+    if (root.find(key) && !root.find("buffers"))
+      root.at(key).refuse("this is for a kernel that is no GEMM, which needs [buffers] too");
+  }
+  Manifest manifest;
+  read_heading(root, manifest);
+
+  Scope scope = root.find("buffers") ? read_sizes(root, manifest.custom.emplace()) : fact_scope();
+  std::vector<std::string> names;
+  for (const TomlField& entry : root.entries("parameters")) {
+    declare(entry, parameter_at(names.size()), scope);
+    manifest.parameters.push_back(read_parameter(entry));
+    names.push_back(entry.key());
+  }
+  for (const TomlField& item : root.items("launch_only")) {
+    if (std::ranges::count(names, item.text()) == 0)
+      item.refuse("no such parameter; " + suggestion(item.text(), names));
+    manifest.launch_only.push_back(item.text());
+  }
+  read_definitions(root, scope, manifest);
+  ArgumentLists lists;
+  for (const TomlField& part : included) {
+    part.allow_only({"derived", "defines", "scratch", "arguments", "before", "after"});
+    read_definitions(part, scope, manifest);
+    for (const TomlField& list : part.entries("arguments")) lists.emplace(list.key(), list.items());
+  }
+  manifest.requirements = read_conditions(root, "requires", scope);
+  manifest.supports = read_conditions(root, "supports", scope);
+  manifest.suits = read_conditions(root, "suits", scope);
+  manifest.constraints = root.expressions("constraints", scope);
+  manifest.focus = root.expressions("focus", scope);
+  for (const TomlField& table : root.items("start")) manifest.starts.push_back(read_start(table, names, scope));
+  if (!is_kernel) return manifest;
+
+  if (manifest.custom) read_data(root, scope, *manifest.custom);
+  if (const auto reference = root.find("reference")) {
+    reference->allow_only({"source", "launch"});
+    if (const auto source = reference->find("source")) manifest.reference_source = source->text();
+    for (const TomlField& table : reference->at("launch").items())
+      manifest.reference_launches.push_back(read_launch(table, manifest, lists, scope));
+  }
+  manifest.source = root.at("source").text();
+  const auto add_launches = [&](const std::vector<TomlField>& tables) {
+    for (const TomlField& table : tables) manifest.launches.push_back(read_launch(table, manifest, lists, scope));
+  };
+  if (root.at("launch").items().empty()) root.at("launch").refuse("give at least one [[launch]]");
+  for (const TomlField& part : included) add_launches(part.items("before"));
+  add_launches(root.items("launch"));
+  for (const TomlField& part : included) add_launches(part.items("after"));
+  return manifest;
+}
+
+Manifest parse(const std::string& text, const std::string& file, const IncludeReader& read, bool is_kernel) {
+  const toml::table root = parse_toml(text, file);
+  std::deque<toml::table> tables;
+  std::vector<TomlField> included;
+  for (const TomlField& name : TomlField(root, "").items("include"))
+    included.emplace_back(tables.emplace_back(parse_toml(name.parsed(read), name.text())), "");
+  return read_manifest(TomlField(root, ""), included, is_kernel);
+}
+
+}  // namespace
+
+Manifest parse_manifest(const std::string& text, const std::string& file, const IncludeReader& read) {
+  return parse(text, file, read, true);
+}
+
+Variant with_manifest(Variant variant) {
+  if (variant.manifest_text.empty()) return variant;
+  static std::mutex mutex;
+  static LruCache<std::shared_ptr<const Manifest>> parsed(256);
+  const std::scoped_lock lock(mutex);
+  variant.manifest = parsed.obtain(variant.hash + variant.manifest_text, 1, [&] {
+    const auto read = [&](const std::string& name) { return variant.files.at(name); };
+    return std::make_shared<const Manifest>(
+        parse(variant.manifest_text, variant.name, read, variant.kind == VariantKind::kernel));
+  });
+  return variant;
+}
+
+}  // namespace gemmtune

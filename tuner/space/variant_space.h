@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tuner/core/device.h"
+#include "tuner/space/manifest/manifest.h"
+#include "tuner/space/space.h"
+
+namespace gemmtune {
+
+/// Values that replace a manifest's, by parameter name.
+using Overrides = std::map<std::string, std::vector<std::int64_t>>;
+
+struct Refusal {
+  Configuration configuration;
+  std::string reason;
+};
+
+/// What one variant offers for one problem on one device.
+struct VariantSpace {
+  Space space;                   ///< What a search explores.
+  Space allowed;                 ///< What can run: the same without the manifest's `focus`.
+  std::vector<Point> starts;     ///< The default first. Empty if nothing can run.
+  std::vector<Point> named;      ///< One for each combination of the values that the user named.
+  std::vector<Refusal> refused;  ///< The default or named combinations that cannot run.
+};
+
+bool takes_batches(const Manifest& manifest);
+
+/// Why the kernel cannot solve the problem on the device; empty if it can.
+std::string why_kernel_cannot(const Manifest& manifest, const Problem& problem, const Device& device);
+
+/// Whether the kernel is worth trying when the user names no variant.
+bool suits(const Manifest& manifest, const Problem& problem, const Device& device);
+
+/// Whether the kernel can solve the problem with this configuration, whose values the manifest need not list.
+bool allows(const Manifest& manifest, const Problem& problem, const Device& device, const Configuration& configuration);
+
+VariantSpace variant_space(const Manifest& manifest, const Problem& problem, const Device& device,
+                           const Overrides& overrides);
+
+}  // namespace gemmtune

@@ -1,0 +1,147 @@
+#include "tuner/tuning/scheduler.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gemmtune {
+namespace {
+
+/// This much of the time is shared equally, so that a small problem is not left at its defaults.
+constexpr double kEqualShare = 0.6;
+constexpr std::size_t kBorrowEvery = 3;
+constexpr std::size_t kNeighbours = 6;
+constexpr std::size_t kSharedLeaders = 3;
+
+double load_of(const ProblemSearch& search) {
+  return search.assignment().request.weight * search.best_time().value_or(Seconds(0)).count();
+}
+
+}  // namespace
+
+Scheduler::Scheduler(std::vector<ProblemSearch*> searches, const Settings& settings, SharedLeaders& shared_leaders)
+    : searches_(std::move(searches)),
+      open_(searches_),
+      leaders_(shared_leaders),
+      borrows_(settings.strategy == StrategyKind::automatic) {
+  if (searches_.size() > 1 && settings.evals) spare_ = std::min(kSharedLeaders, *settings.evals / 4);
+}
+
+std::size_t Scheduler::pending() const {
+  std::size_t sum = 0;
+  for (const ProblemSearch* search : searches_) sum += search->pending();
+  return sum;
+}
+
+bool Scheduler::awaits_answers() const {
+  return std::ranges::any_of(searches_,
+                             [](const ProblemSearch* one) { return !one->best_time() && one->has_required(); });
+}
+
+std::optional<Pick> Scheduler::next_answer() {
+  while (true) {
+    const auto is_served = [](const ProblemSearch* one) {
+      return !one->has_required() || one->best_time() || one->pending() > 0;
+    };
+    ProblemSearch* search = *std::ranges::min_element(
+        searches_, {}, [&](const ProblemSearch* one) { return std::pair(is_served(one), one->tried()); });
+    if (is_served(search)) return std::nullopt;
+    if (auto candidate = search->next_required()) return Pick{search, std::move(*candidate)};
+  }
+}
+
+std::optional<Pick> Scheduler::next_required() {
+  while (true) {
+    ProblemSearch* search = *std::ranges::min_element(searches_, {}, [](const ProblemSearch* one) {
+      return std::tuple(!one->has_required(), one->best_time() || one->pending() > 0, one->tried());
+    });
+    if (!search->has_required()) return std::nullopt;
+    if (auto candidate = search->next_required()) return Pick{search, std::move(*candidate)};
+  }
+}
+
+ProblemSearch* Scheduler::most_deserving() const {
+  double total = 1e-12;
+  for (const ProblemSearch* search : open_) total += load_of(*search);
+  return *std::ranges::min_element(open_, {}, [&](const ProblemSearch* one) {
+    const double share = kEqualShare / static_cast<double>(open_.size()) + (1 - kEqualShare) * load_of(*one) / total;
+    return one->spent() / share;
+  });
+}
+
+std::optional<Candidate> Scheduler::borrow(ProblemSearch& search) {
+  std::vector<ProblemSearch*> near = searches_;
+  std::erase_if(near, [&](const ProblemSearch* one) { return one == &search || one->ranking().empty(); });
+  std::ranges::stable_sort(near, {},
+                           [&](const ProblemSearch* one) { return distance(one->problem(), search.problem()); });
+  near.resize(std::min(near.size(), kNeighbours));
+  for (const ProblemSearch* other : near) {
+    const Candidate& leader = other->ranking().front().candidate;
+    if (search.admit(leader, &VariantSpace::space, spare_)) return leader;
+  }
+  return std::nullopt;
+}
+
+std::optional<Pick> Scheduler::next() {
+  if (auto pick = next_required()) return pick;
+  while (!open_.empty()) {
+    ProblemSearch* search = most_deserving();
+    auto candidate = borrows_ && search->tried() % kBorrowEvery == 0 ? borrow(*search) : std::nullopt;
+    if (!candidate) candidate = search->next_searched(spare_);
+    if (candidate) return Pick{search, std::move(*candidate)};
+    std::erase(open_, search);
+  }
+  return std::nullopt;
+}
+
+std::vector<Candidate> Scheduler::shared_leaders(const Kind& kind) const {
+  // A candidate earns its share of the winner's speed on each shape; cubing it favours near-winners.
+  std::map<std::string, std::pair<double, Candidate>> scores;
+  for (const ProblemSearch* search : searches_) {
+    if (kind_of(*search) != kind) continue;
+    for (const Timed& one : search->ranking()) {
+      if (one.candidate.variant->kind != VariantKind::kernel) continue;
+      auto& score = scores.try_emplace(describe(one.candidate), 0, one.candidate).first->second.first;
+      score += search->assignment().request.weight * std::pow(search->ranking().front().time / one.time, 3);
+    }
+  }
+  std::vector<Candidate> result;
+  while (result.size() < kSharedLeaders && !scores.empty()) {
+    const auto best = std::ranges::max_element(scores, {}, [](const auto& entry) { return entry.second.first; });
+    result.push_back(best->second.second);
+    scores.erase(best);
+  }
+  return result;
+}
+
+std::optional<Pick> Scheduler::next_closing() {
+  if (!closing_) {
+    closing_.emplace();
+
+    for (const ProblemSearch* search : searches_) {
+      const Kind kind = kind_of(*search);
+      if (leaders_[kind].empty()) leaders_[kind] = shared_leaders(kind);
+    }
+    // One candidate at a time over all shapes, so that a round cut short has still finished its first.
+    for (std::size_t place = 0; place < kSharedLeaders; ++place) {
+      for (ProblemSearch* search : searches_) {
+        const auto& candidates = leaders_.at(kind_of(*search));
+        if (place < candidates.size()) closing_->push_back({search, candidates[place]});
+      }
+    }
+  }
+  while (!closing_->empty()) {
+    Pick pick = std::move(closing_->front());
+    closing_->pop_front();
+    if (pick.search->admit(pick.candidate, &VariantSpace::allowed, 0)) return pick;
+  }
+  return std::nullopt;
+}
+
+Seconds Scheduler::closing_cost() const {
+  Seconds sum{};
+  if (searches_.size() == 1 || device().type == DeviceType::host) return sum;
+  for (const ProblemSearch* search : searches_) sum += search->cost_of(search->best_time().value_or(Seconds(0)));
+  return sum * (kSharedLeaders - 1);
+}
+
+}  // namespace gemmtune

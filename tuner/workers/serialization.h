@@ -1,0 +1,65 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "tuner/core/task.h"
+#include "tuner/space/manifest/manifest.h"
+
+/// How the core's values travel between processes.
+namespace nlohmann {
+
+template <>
+struct adl_serializer<gemmtune::Seconds> {
+  static void to_json(json& out, gemmtune::Seconds time) { out = time.count(); }
+  static void from_json(const json& in, gemmtune::Seconds& time) { time = gemmtune::Seconds(in.get<double>()); }
+};
+
+template <typename Type>
+struct adl_serializer<std::optional<Type>> {
+  static void to_json(json& out, const std::optional<Type>& value) { out = value ? json(*value) : json(); }
+  static void from_json(const json& in, std::optional<Type>& value) {
+    value = in.is_null() ? std::nullopt : std::optional(in.get<Type>());
+  }
+};
+
+/// A manifest travels as its text.
+template <>
+struct adl_serializer<gemmtune::SharedVariant> {
+  template <typename Variant>
+  static void to_json(json& out, const std::shared_ptr<const Variant>& value) {
+    out = value ? json(*value) : json();
+  }
+  template <typename Variant>
+  static void from_json(const json& in, std::shared_ptr<const Variant>& value) {
+    value = in.is_null() ? nullptr : std::make_shared<const Variant>(with_manifest(in.get<Variant>()));
+  }
+};
+
+}  // namespace nlohmann
+
+namespace gemmtune {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Problem, precision, m, n, k, batch, layout, trans_a, trans_b, lda, ldb, ldc, alpha,
+                                   beta, cache, family, sizes, stated_flops, stated_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, name, vendor, platform, driver, type, host, instance, index, compute_units,
+                                   clock_mhz, max_work_group_size, max_work_item_sizes, local_memory, global_memory,
+                                   max_allocation, vector_bytes, compute_capability, has_fp64, vendor_id, bus_address)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variant, name, kind, manifest_text, source, path, version, hash, baseline, given,
+                                   family, checks_itself, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, variant, configuration)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, launch, build, worthwhile)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Effort, build, check, measure)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, status, reason, log, options, max_error, samples, calls_per_sample,
+                                   kernel_time, host_time, build_time, first_call_time, cold_start_time, limits, effort,
+                                   measured_on)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, action, device, problem, candidate, limits, time_to_beat, iterations,
+                                   cold_start, has_passed, stand_ins, ticket)
+
+/// CBOR, unlike JSON, carries logs and binaries that are no valid text.
+inline std::string to_bytes(const nlohmann::json& message) {
+  std::string bytes;
+  nlohmann::json::to_cbor(message, bytes);
+  return bytes;
+}
+
+}  // namespace gemmtune
