@@ -1,44 +1,87 @@
 #include "tuner/cli/common.h"
 
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
+
+#include "results/connection.h"
+#include "tuner/core/warn.h"
+#include "tuner/sweep/cells.h"
 
 namespace gemmtune {
 
-std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
+std::function<std::int64_t(const std::string&)> whole_number(std::int64_t least) {
+  return [least](const std::string& text) {
+    const auto value = to_integer(text);
+    if (!value || *value < least) throw InputError("'{}' is no whole number of at least {}", text, least);
+    return *value;
+  };
 }
 
-std::int64_t whole_number(const Arguments& arguments, const std::string& option, std::int64_t least) {
-  const auto value = to_integer(arguments.text(option));
-  if (!value || *value < least) {
-    throw InputError("{}: '{}' is no whole number of at least {}", option, arguments.text(option), least);
+std::string database_name(const std::string& text) {
+  check_database_name(text);
+  return text;
+}
+
+Format parse_with_format(CommandLine& line) {
+  Format format{};
+  line.value({"--format", "FORMAT", "table, csv, json or markdown", "table"}, format, parse_name<Format>);
+  line.parse();
+  return format;
+}
+
+void add_database(CommandLine& line, std::string& path) {
+  line.value({"--db", "FILE", "The database", "gemmtune.db"}, path, database_name);
+}
+
+void add_database(CommandLine& line, RunDatabase& database) {
+  add_database(line, database.path);
+  database.command_line = line.text();
+}
+
+void add_limits(CommandLine& line, Limits& limits) {
+  line.value({"--timeout", "TIME", "The longest that one launch may take", "10s"}, limits.launch, parse_duration);
+  line.value({"--build-timeout", "TIME", "The longest that a build, or a library's first call, may take", "120s"},
+             limits.build, parse_duration);
+}
+
+void add_variants(CommandLine& line, std::vector<std::string>& kernels, std::vector<std::string>& backends) {
+  line.list({"--kernel", "MANIFEST", "Add a variant from its manifest; may be repeated"}, kernels);
+  line.list(
+      {"--backend", "NAME=KIND:LIBRARY", "Add a library of the kind cblas, clblast, clblas or cublas; may be repeated"},
+      backends);
+}
+
+void add_narrowing(CommandLine& line, View& view) {
+  line.value({"--device", "A|B", "Only these devices: an index, part of a name, cpu, gpu or host"}, view.devices,
+             parse_list);
+  line.value({"--variant", "A|B", "Only these variants"}, view.variants, parse_list);
+  line.list({"--sweep", "FILE", "Only this sweep's problems, with its names and weights; may be repeated"},
+            view.sweeps);
+}
+
+void add_view(CommandLine& line, View& view) {
+  add_database(line, view.database);
+  add_narrowing(line, view);
+}
+
+void add_columns(CommandLine& line, OptionCells& cells, bool (*wanted)(const std::string&)) {
+  for (const SweepColumn& column : sweep_columns()) {
+    if (wanted != nullptr && !wanted(column.name)) continue;
+    line.bind({option_for(column.name), "CELL", column.help},
+              [&cells, &column](const std::string& cell) { cells[column.name] = cell; });
   }
-  return *value;
 }
-
-Option database_option() { return {"--db", "The database", Takes::one, "FILE", "gemmtune.db"}; }
-
-Option format_option() { return {"--format", "table, csv, json or markdown", Takes::one, "FORMAT", "table"}; }
-
-Format format_of(const Arguments& arguments) { return parsed(arguments, "--format", parse_name<Format>); }
 
 void print_text(const std::string& text) {
   const bool written = std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
   if (!written && errno != EPIPE) throw EnvironmentError("cannot write to standard output: {}", std::strerror(errno));
 }
 
-void print(const Table& table, Format format) { print_text(render(table, format)); }
-
-std::vector<Option> limit_options() {
-  return {
-      {"--timeout", "The longest that one launch may take", Takes::one, "TIME", "10s"},
-      {"--build-timeout", "The longest that a build, or a library's first call, may take", Takes::one, "TIME", "120s"}};
-}
-
-Limits limits_of(const Arguments& arguments) {
-  return {parsed(arguments, "--timeout", parse_duration), parsed(arguments, "--build-timeout", parse_duration)};
+ExitStatus print(const CommandOutput& output, Format format) {
+  print_text(render(output.table, format));
+  for (const std::string& note : output.notes) print_message(note);
+  return output.succeeded ? ExitStatus::done : ExitStatus::no_answer;
 }
 
 }  // namespace gemmtune

@@ -1,44 +1,36 @@
 #pragma once
 
-#include <cstdio>
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "report/tables/table.h"
-#include "tuner/cli/command.h"
-#include "tuner/core/measurement.h"
+#include "tuner/app/run.h"
+#include "tuner/app/view.h"
+#include "tuner/cli/command_line.h"
 
-/// Options and output that several commands share.
 namespace gemmtune {
 
-/// A line for the user, on standard error. If nobody reads it any more, the work goes on.
-template <typename... Args>
-void tell(fmt::format_string<Args...> format, Args&&... args) {
-  std::fputs((printable(fmt::format(format, std::forward<Args>(args)...)) + '\n').c_str(), stderr);
-}
+/// Parsers of values. The second checks that the text can name a database.
+std::function<std::int64_t(const std::string&)> whole_number(std::int64_t least);
+std::string database_name(const std::string& text);
 
-std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second);
+/// The options that several commands have.
+void add_database(CommandLine& line, std::string& path);
+void add_database(CommandLine& line, RunDatabase& database);
+void add_limits(CommandLine& line, Limits& limits);
+void add_variants(CommandLine& line, std::vector<std::string>& kernels, std::vector<std::string>& backends);
+void add_narrowing(CommandLine& line, View& view);
+/// `--db`, and the options that narrow what is read from it.
+void add_view(CommandLine& line, View& view);
+/// An option for each sweep column, or for those that are `wanted`.
+void add_columns(CommandLine& line, OptionCells& cells, bool (*wanted)(const std::string&) = nullptr);
 
-/// Parses an option's value, and names the option in any error.
-template <typename Parse>
-auto parsed(const Arguments& arguments, const std::string& option, const Parse& parse) {
-  try {
-    return parse(arguments.text(option));
-  } catch (const InputError& error) {
-    throw InputError("{}: {}", option, error.what());
-  }
-}
+/// Adds `--format`, parses the command line, and returns the format.
+Format parse_with_format(CommandLine& line);
 
-std::int64_t whole_number(const Arguments& arguments, const std::string& option, std::int64_t least);
-
-Option database_option();
-Option format_option();
-Format format_of(const Arguments& arguments);
 /// Writes to standard output. A reader that has left, as `head` does, is no error.
 void print_text(const std::string& text);
-void print(const Table& table, Format format);
-
-std::vector<Option> limit_options();
-Limits limits_of(const Arguments& arguments);
+/// The table goes to standard output, and the notes to standard error.
+ExitStatus print(const CommandOutput& output, Format format);
 
 }  // namespace gemmtune

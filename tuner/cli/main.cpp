@@ -1,14 +1,42 @@
-#include "tuner/cli/program.h"
+#include "tuner/cli/commands.h"
 
 int main(int argc, char** argv) {
   using namespace gemmtune;
   begin_program(argc, argv);
-  return exit_status_of([&] {
-    return run_command_line("gemmtune",
-                            {devices_command(), doctor_command(), variants_command(), plan_command(), run_command(),
-                             results_command(), best_command(), bench_command(), report_command(), replay_command(),
-                             import_command(), probe_command(), crossover_command(), compare_command(),
-                             export_command(), precompile_command(), new_command(), merge_command()},
-                            argc, argv);
-  });
+  const std::vector<Command> commands{
+      {"devices", devices_command, "List the OpenCL devices and the host", "gemmtune devices"},
+      {"doctor", doctor_command, "Try each device, and say how to mend what is wrong", "gemmtune doctor"},
+      {"variants", variants_command, "List the kernels and the installed back ends",
+       "gemmtune variants --kernel mine.toml"},
+      {"plan", plan_command, "Show the problems and the size of each search, without measuring",
+       "gemmtune plan sweeps/quickstart.csv"},
+      {"run", run_command, "Tune the problems of sweep files, and print the winners",
+       "gemmtune run --size 1024 --budget 60s"},
+      {"results", results_command, "List every candidate, failures too",
+       "gemmtune results --variant tiled --format csv"},
+      {"best", best_command, "Show the fastest correct candidate for each device and problem",
+       "gemmtune best --per-device"},
+      {"bench", bench_command, "Measure each variant's best and each back end again, side by side",
+       "gemmtune bench --variant 'blocked|openblas'"},
+      {"report", report_command, "Write an HTML page and CSV files", "gemmtune report --out my-report"},
+      {"replay", replay_command, "Run a search on a recorded space, and say how near the optimum it gets",
+       "gemmtune replay space.csv --strategy auto --evals 100 --seeds 50"},
+      {"import", import_command, "Turn a program's log of GEMM calls into a sweep file",
+       "gemmtune import tunableop_untuned0.csv > model.csv"},
+      {"probe", probe_command, "Measure each device's peak rate, memory bandwidth, launch latency and transfers",
+       "gemmtune probe --device gpu"},
+      {"crossover", crossover_command,
+       "Say from what size a device beats the host, and when its compile time is repaid",
+       "gemmtune crossover --device gpu"},
+      {"compare", compare_command, "Say what got faster or slower between two databases; exit 1 on a regression",
+       "gemmtune compare base.db tonight.db --threshold 10%"},
+      {"export", export_command, "Write the winners in a form that other programs can use",
+       "gemmtune export --as source --size 1024 --out sgemm.cl"},
+      {"precompile", precompile_command, "Build the binaries that the library would build at its first calls",
+       "gemmtune precompile --precision fp32 --trans-b 'N|T'"},
+      {"new", new_command, "Write a kernel, a manifest and a sweep to start your own from", "gemmtune new blur"},
+      {"merge", merge_command, "Join databases, such as the shards of a sweep",
+       "gemmtune merge shard-*.db --db all.db"},
+  };
+  return exit_status_of([&] { return run_command_line("gemmtune", commands, argc, argv); });
 }

@@ -1,0 +1,144 @@
+#include "tuner/app/bench.h"
+
+#include <algorithm>
+#include <set>
+#include <sstream>
+
+#include "report/tables/tables.h"
+#include "results/comparison.h"
+#include "results/staleness.h"
+#include "tuner/app/machine.h"
+#include "tuner/core/interrupt.h"
+#include "tuner/core/warn.h"
+#include "tuner/tuning/bench.h"
+
+namespace gemmtune {
+namespace {
+
+/// Without --repetitions, a slow candidate gets only as many as fit in this time, but three at least.
+constexpr Seconds kTimeForEach{2};
+constexpr int kRepetitions = 21;
+
+/// The row's candidate as it is today: its library or source may have changed since.
+std::optional<Candidate> current_candidate(const Row& row, const Catalog& catalog) {
+  Candidate candidate = candidate_of(row);
+  const SharedVariant entry = catalog.find(row.variant->name);
+  if (entry == nullptr) return std::nullopt;
+  candidate.variant = entry;
+  const auto is_set = [&](const Parameter& parameter) { return candidate.configuration.contains(parameter.name); };
+  if (entry->manifest && !std::ranges::all_of(entry->manifest->parameters, is_set)) return std::nullopt;
+  return candidate;
+}
+
+/// The kernels that users gave, as their files are today. Where those are gone, the database has the source.
+Catalog catalog_for(const Snapshot& snapshot) {
+  Catalog catalog;
+  std::map<std::string, const Variant*> newest;
+  for (const Row& row : snapshot.rows) newest[row.variant->name] = row.variant.get();
+  for (const auto& [name, stored] : newest) {
+    if (stored->kind == VariantKind::kernel && stored->given) catalog.add(on_disk(*stored).value_or(*stored));
+  }
+  return catalog;
+}
+
+/// A group for each problem, with each variant's best on each of this machine's devices.
+std::vector<std::vector<BenchParticipant>> groups_of(const BenchOptions& options, const Snapshot& snapshot,
+                                                     const std::vector<Device>& devices, const Catalog& catalog) {
+  std::map<Problem, std::vector<BenchParticipant>> by_problem;
+  std::set<std::string> absent;
+  auto local_ids = match_devices(measured_devices(snapshot), devices);
+  for (const Leaderboard& leaderboard : leaderboards_of(snapshot)) {
+    const bool from_elsewhere = !options.from.empty() || is_pooled(leaderboard.device->device);
+    const std::string& id = from_elsewhere ? local_ids[leaderboard.device->id] : leaderboard.device->id;
+    const auto device = std::ranges::find(devices, id, device_id);
+    const Problem& problem = leaderboard.problem->problem;
+    for (const Row* row : leaderboard.leaders()) {
+      const auto candidate = current_candidate(*row, catalog);
+      if (device == devices.end() || !candidate) {
+        absent.insert(device == devices.end() ? leaderboard.device->label : row->variant->name);
+        continue;
+      }
+      Task task{Action::sample, *device, problem, *candidate, options.limits};
+      task.cold_start = options.cold_start;
+      task.iterations = options.repetitions
+                            ? static_cast<int>(std::min<std::int64_t>(*options.repetitions, 1'000'000))
+                            : static_cast<int>(std::clamp<double>(kTimeForEach / row->time.median, 3, kRepetitions));
+      by_problem[problem].push_back(
+          {join({leaderboard.device->label, describe(problem), row->variant->name}, "/"), task});
+    }
+  }
+  for (const std::string& name : absent)
+    tell("{} is left out: this machine does not have it as it was measured.", name);
+  std::vector<std::vector<BenchParticipant>> groups;
+  groups.reserve(by_problem.size());
+  for (auto& entry : by_problem) groups.push_back(std::move(entry.second));
+  return groups;
+}
+
+/// Google Benchmark names the program near the start of its JSON.
+bool is_bench_json(std::string_view text) {
+  constexpr std::size_t kLongestPreamble = 500;
+  return text.starts_with('{') && text.find(R"("executable": "gemmtune")") < kLongestPreamble;
+}
+
+/// With `--from`, the variants of `--db` count too.
+std::vector<Input> bench_inputs(const BenchOptions& options, const Snapshot& candidates) {
+  if (options.from.empty()) return inputs_of(options.view, {&candidates});
+  const std::string& database = options.view.database;
+  std::error_code absent;
+  const Snapshot target =
+      std::filesystem::exists(database, absent) ? read_snapshot(database, Extent::leaders) : Snapshot();
+  std::vector<Input> inputs = inputs_of(options.view, {&candidates, &target});
+  inputs.push_back({options.from, "the database of --from"});
+  return inputs;
+}
+
+}  // namespace
+
+CommandOutput bench_leaders(const BenchOptions& options) {
+  View source = options.view;
+  if (!options.from.empty()) source.database = options.from;
+  const Snapshot before = read_view(source);
+  const std::vector<Input> inputs = bench_inputs(options, before);
+  Output output{options.json};
+  if (!options.json_is_named) output.is_ours = is_bench_json;
+  check_outputs({output}, inputs);
+  catch_interrupts();
+  const std::vector<Device> devices = find_devices(options.view.database);
+  Catalog catalog = catalog_for(before);
+  add_libraries(catalog, devices, {}, {options.from, options.view.database});
+  const auto groups = groups_of(options, before, devices, catalog);
+  if (groups.empty()) throw EnvironmentError("nothing can run: the database has no correct candidate for this machine");
+
+  const auto store = open_store({options.view.database, options.command_line}, devices, catalog.variants());
+  std::vector<Device> used;
+  for (const auto& group : groups) {
+    for (const BenchParticipant& participant : group) used.push_back(participant.task.device);
+  }
+  const DeviceLocks locks = lock_devices(used);
+  std::ostringstream json;
+  std::size_t done = 0;
+  bool answered = true;
+  run_bench(*start_pool(devices), groups, json, [&](const std::vector<Outcome>& outcomes) {
+    const StoredProblem& stored = before.problems.at(problem_id(outcomes.front().task.problem));
+    if (!options.from.empty()) store->remember(stored.problem, stored.name, stored.weight);
+    store->add(outcomes, Stage::bench);
+    store->commit();
+    answered &= std::ranges::any_of(outcomes, [](const Outcome& one) { return one.measurement.status == Status::ok; });
+    tell("[{}/{}] {}", ++done, groups.size(), describe(outcomes.front().task.problem));
+  });
+  if (interrupted() != 0 && (done == 0 || is_regular_file(output.path))) {
+    tell("Interrupted, so {} stays as it was. The database has the problems that were finished.", output.path.string());
+  } else {
+    output.bytes = json.str();
+    write_outputs({output}, inputs);
+    tell("Google Benchmark's JSON is in {}.", output.path.string());
+  }
+
+  Snapshot after = read_view(options.view);
+  std::erase_if(after.rows,
+                [&](const Row& row) { return row.stage != Stage::bench || row.measured_at < store->started_at(); });
+  return {bench_table(leaderboards_of(after)), answered};
+}
+
+}  // namespace gemmtune

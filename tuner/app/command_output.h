@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/tables/table.h"
+
+namespace gemmtune {
+
+/// What a command has to show once its work is done.
+struct CommandOutput {
+  Table table;
+  bool succeeded = true;
+  std::vector<std::string> notes;  ///< Lines for the user that follow the table.
+};
+
+}  // namespace gemmtune

@@ -1,0 +1,194 @@
+#include "tuner/app/costs.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "report/tables/cost_tables.h"
+#include "results/ceilings.h"
+#include "tuner/app/run.h"
+#include "tuner/app/view.h"
+#include "tuner/core/interrupt.h"
+#include "tuner/core/statistics.h"
+#include "tuner/core/warn.h"
+#include "tuner/space/variant_space.h"
+#include "tuner/tuning/bench.h"
+#include "tuner/workers/worker.h"
+
+namespace gemmtune {
+namespace {
+
+/// No portable loop reaches a vendor's matrix units. The variants that require such a device do, on a large product.
+std::vector<Probe> tensor_core_peaks(const Device& device, const std::vector<Device>& machine) {
+  const Catalog catalog;
+  const auto executor = start_pool(machine);
+  std::vector<Probe> probes;
+  for (const SharedVariant& variant : catalog.variants()) {
+    const auto& manifest = variant->manifest;
+    if (!manifest || manifest->requirements.empty()) continue;
+    for (const Precision precision : manifest->precisions) {
+      const Problem problem =
+          with_tight_defaults({.precision = precision, .m = 8192, .n = 8192, .k = 8192, .trans_b = true});
+      const VariantSpace options = variant_space(*manifest, problem, device, {});
+      if (options.starts.empty() || !why_too_large(problem, device).empty()) continue;
+      executor->submit(
+          {Action::measure, device, problem, {variant, options.space.configuration(options.starts.front())}});
+      const auto outcome = executor->wait(now() + kForever);
+      if (!outcome) return probes;
+      probes.push_back({.subject = name_of(precision),
+                        .method = variant->name,
+                        .flops = flops(problem),
+                        .time = estimate(outcome->measurement.samples).median,
+                        .failure = outcome->measurement.reason});
+    }
+  }
+  return probes;
+}
+
+std::string describe_ceilings(const StoredDevice& device) {
+  std::vector<std::string> parts;
+  for (const Precision precision : every<Precision>()) {
+    if (const auto rate = peak_rate(device, precision))
+      parts.push_back(fmt::format("{} {:.0f} GFLOP/s", name_of(precision), *rate / 1e9));
+  }
+  if (const auto rate = memory_rate(device)) parts.push_back(fmt::format("memory {:.1f} GB/s", *rate / 1e9));
+  return fmt::format("{}: {}.", device.label, parts.empty() ? "no ceiling could be measured" : join(parts, ", "));
+}
+
+constexpr const char* kLadder = "16..2048*2";
+/// Fewer problems than this show no trend.
+constexpr std::size_t kFewestHostComparisons = 3;
+
+/// The crossovers that the options ask for, with the snapshot that they point into.
+struct StoredCrossovers {
+  explicit StoredCrossovers(const CrossoverOptions& options) {
+    if (options.stored || std::filesystem::exists(options.database.path)) snapshot = read_view({options.database.path});
+    all = crossovers(leaderboards_of(snapshot));
+    std::erase_if(all, [&](const Crossover& one) {
+      return (options.device && !matches(one.device().device, *options.device)) ||
+             (options.precision && one.precision() != *options.precision);
+    });
+  }
+
+  Snapshot snapshot;
+  std::vector<Crossover> all;
+};
+
+const Device* find_here(const std::vector<Device>& machine, const Crossover& crossover) {
+  const auto found = std::ranges::find(machine, crossover.device().id, device_id);
+  return found != machine.end() ? &*found : nullptr;
+}
+
+void tune_squares(const CrossoverOptions& options, const std::vector<Device>& machine,
+                  const std::vector<Crossover>& known) {
+  const Instant start = now();
+  const auto needs_no_tuning = [&](const Crossover& one) {
+    return one.host_comparisons.size() >= kFewestHostComparisons || find_here(machine, one) == nullptr;
+  };
+  if (std::ranges::any_of(known, needs_no_tuning)) return;
+  RunOptions run{{.cells = {{"size", kLadder}}}, options.database, {.budget = options.budget}};
+  if (options.device) run.plan.cells["device"] = *options.device;
+  if (options.precision) run.plan.cells["precision"] = name_of(*options.precision);
+  const Plan plan = local_plan(run.plan, options.database.path);
+  const std::vector<Device>& devices = plan.assignments.devices();
+  if (std::ranges::count(devices, DeviceType::host, &Device::type) == 0 || devices.size() < 2)
+    throw EnvironmentError("a crossover needs an OpenCL device, and a host library that runs the precision");
+  tell("The database has too few shapes on both the device and the host, so the squares {} are tuned first.", kLadder);
+  const DeviceLocks locks = lock_devices(devices);
+  tune_plan(run, plan, *start_pool(machine), start);
+}
+
+void probe_devices(const CrossoverOptions& options, const std::vector<Device>& machine,
+                   const std::vector<Crossover>& known) {
+  std::set<const Device*> done{nullptr};
+  for (const Crossover& one : known) {
+    const Device* device = find_here(machine, one);
+    if (!one.device().probes.empty() || !done.insert(device).second) continue;
+    const DeviceLocks locks = lock_devices({*device});
+    probe_device(*device, machine, *open_store(options.database, machine));
+  }
+}
+
+void time_cold_starts(const CrossoverOptions& options, const std::vector<Device>& machine,
+                      const std::vector<Crossover>& known) {
+  std::set<const Row*> done;
+  for (const Crossover& one : known) {
+    const Device* device = find_here(machine, one);
+    if (device == nullptr || !one.from || one.from->device->cold_start_time) continue;
+    const Row& row = *one.from->device;
+    if (!done.insert(&row).second) continue;
+    const auto store = open_store(options.database, machine);
+    const auto outcome =
+        start_cold(*start_pool(machine), {Action::measure, *device, row.problem->problem, candidate_of(row)});
+    if (outcome) store->add({*outcome}, Stage::bench);
+    store->commit();
+  }
+}
+
+}  // namespace
+
+bool probe_device(const Device& device, const std::vector<Device>& machine, Store& store) {
+  tell("Probing {}.", device.name);
+  std::vector<Probe> probes = tensor_core_peaks(device, machine);
+  for (const ProbeKind kind : every<ProbeKind>()) {
+    Order order{Operation::probe};
+    order.probe = kind;
+    order.task.device = device;
+    const Reply reply = ask_once(own_program(), order);
+    if (interrupted() != 0) return false;
+    if (reply.measurement.status != Status::ok)
+      probes.push_back({.kind = order.probe, .failure = reply.measurement.reason});
+    probes.insert(probes.end(), reply.probes.begin(), reply.probes.end());
+  }
+  store.add(probes, device);
+  store.commit();
+  return std::ranges::all_of(probes, &std::string::empty, &Probe::failure);
+}
+
+CommandOutput probe_machine(const RunDatabase& database, const std::vector<std::string>& selectors) {
+  catch_interrupts();
+  const std::vector<Device> machine = find_devices(database.path);
+  if (machine.size() == 1) tell("No OpenCL device was found, so only the host is probed. `gemmtune doctor` says why.");
+  std::vector<Device> devices;
+  for (const std::string& selector : selectors)
+    std::ranges::move(select_devices(machine, selector), std::back_inserter(devices));
+  devices.push_back(machine.back());
+
+  const auto store = open_store(database, machine);
+  const DeviceLocks locks = lock_devices(devices);
+  std::vector<std::string> done;
+  bool sound = true;
+  for (const Device& device : devices) {
+    if (interrupted() != 0 || std::ranges::count(done, device_id(device)) > 0) continue;
+    sound &= probe_device(device, machine, *store);
+    done.push_back(device_id(device));
+  }
+
+  const Snapshot snapshot = read_snapshot(store->path());
+  std::vector<const StoredDevice*> probed(done.size());
+  std::ranges::transform(done, probed.begin(), [&](const std::string& id) { return &snapshot.devices.at(id); });
+  CommandOutput output{probe_table(probed), sound};
+  for (const StoredDevice* device : probed) output.notes.push_back(describe_ceilings(*device));
+  return output;
+}
+
+CommandOutput find_crossovers(const CrossoverOptions& options) {
+  if (!options.stored) {
+    catch_interrupts();
+    const std::vector<Device> machine = find_devices(options.database.path);
+    for (const auto step : {tune_squares, probe_devices, time_cold_starts}) {
+      if (interrupted() == 0) step(options, machine, StoredCrossovers(options).all);
+    }
+  }
+  const StoredCrossovers stored(options);
+  CommandOutput output{crossover_table(stored.all), !stored.all.empty()};
+  for (const Crossover& one : stored.all) {
+    output.notes.push_back(describe(one));
+    if (one.device().probes.empty())
+      output.notes.push_back(fmt::format("For its transfers, run `gemmtune probe` on {}.", one.device().device.host));
+  }
+  if (stored.all.empty()) output.notes.emplace_back("No problem has a fresh result on both a device and its host.");
+  return output;
+}
+
+}  // namespace gemmtune

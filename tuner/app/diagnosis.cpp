@@ -1,0 +1,122 @@
+#include "tuner/app/diagnosis.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+#include "tuner/app/machine.h"
+#include "tuner/space/variant_space.h"
+
+namespace gemmtune {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string first_word(const fs::path& file) {
+  std::string word;
+  std::ifstream(file) >> word;
+  return word;
+}
+
+bool linux_sees_gpu(const fs::path& root, const std::string& vendor) {
+  constexpr const char* kDisplayClass = "0x03";
+  std::error_code absent;
+  return std::ranges::any_of(fs::directory_iterator(root / "sys/bus/pci/devices", absent), [&](const fs::path& slot) {
+    return first_word(slot / "vendor") == vendor && first_word(slot / "class").starts_with(kDisplayClass);
+  });
+}
+
+bool opencl_sees_gpu(const std::vector<Device>& devices, const std::vector<std::string>& vendor_words) {
+  return std::ranges::any_of(devices, [&](const Device& device) {
+    return device.type == DeviceType::gpu && std::ranges::any_of(vendor_words, [&](const std::string& word) {
+             return lower_case(device.vendor).find(word) != std::string::npos;
+           });
+  });
+}
+
+bool has_nvidia_library(const fs::path& root) {
+  std::vector<std::string> folders{"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib",
+                                   "/usr/local/nvidia/lib64"};
+  if (const char* path = std::getenv("LD_LIBRARY_PATH"))
+    std::ranges::copy(split(path, ':'), std::back_inserter(folders));
+  return std::ranges::any_of(folders, [&](const fs::path& folder) {
+    std::error_code unreadable;
+    return exists(root / folder.relative_path() / "libnvidia-opencl.so.1", unreadable);
+  });
+}
+
+/// Builds, checks and times the baseline kernel on a tiny problem.
+Measurement try_device(const Device& device, const Catalog& catalog, Executor& executor) {
+  const auto baseline = *std::ranges::find_if(catalog.variants(), &Variant::baseline);
+  const Problem tiny = with_tight_defaults({Precision::fp32, 16, 16, 16});
+  const VariantSpace options = variant_space(*baseline->manifest, tiny, device, {});
+  if (options.starts.empty()) return failed(Status::unsupported, options.refused.front().reason);
+  executor.submit({Action::measure, device, tiny, {baseline, options.space.configuration(options.starts.front())}});
+  return executor.wait(now() + kForever).value().measurement;
+}
+
+}  // namespace
+
+std::vector<std::string> diagnose(const std::vector<Device>& devices, const fs::path& root) {
+  std::vector<std::string> problems;
+  if (std::ranges::all_of(devices, [](const Device& device) { return device.type == DeviceType::host; })) {
+    const char* vendors = std::getenv("OCL_ICD_VENDORS");
+    problems.push_back(fmt::format(
+        "No OpenCL platform with a device is registered in {}. For the processor, install PoCL: apt install "
+        "pocl-opencl-icd",
+        vendors != nullptr ? fmt::format("{}, which OCL_ICD_VENDORS names", vendors) : "/etc/OpenCL/vendors"));
+  }
+  if (!opencl_sees_gpu(devices, {"nvidia"})) {
+    if (has_nvidia_library(root)) {
+      problems.emplace_back(
+          "NVIDIA's OpenCL driver is installed but shows no device; in containers it is often not registered. Register "
+          "it: mkdir -p ~/icd && echo libnvidia-opencl.so.1 > ~/icd/nvidia.icd && export OCL_ICD_VENDORS=~/icd");
+    } else if (linux_sees_gpu(root, "0x10de")) {
+      problems.emplace_back(
+          "Linux sees an NVIDIA GPU and OpenCL does not. Install its driver: apt install nvidia-opencl-icd");
+    }
+  }
+  constexpr const char* kRenderGroup = "and join the group that owns /dev/dri/renderD128, usually `render`";
+  if (linux_sees_gpu(root, "0x8086") && !opencl_sees_gpu(devices, {"intel"})) {
+    problems.push_back(
+        fmt::format("Linux sees an Intel GPU and OpenCL does not. Install intel-opencl-icd, {}", kRenderGroup));
+  }
+  if (linux_sees_gpu(root, "0x1002") && !opencl_sees_gpu(devices, {"amd", "advanced micro"})) {
+    problems.push_back(
+        fmt::format("Linux sees an AMD GPU and OpenCL does not. Install ROCm's OpenCL runtime or mesa-opencl-icd, {}",
+                    kRenderGroup));
+  }
+  return problems;
+}
+
+std::string known_slowdown(const Variant& library) {
+  if (!library.version.starts_with("OpenBLAS") || library.version.find(" Prescott ") == std::string::npos) return {};
+  return fmt::format(
+      "{} runs OpenBLAS's slow Prescott code, its choice for a processor that it does not know, which flatters its "
+      "rivals. Update it, or set OPENBLAS_CORETYPE to SkylakeX (for AVX-512) or Haswell (for AVX2)",
+      library.name);
+}
+
+void examine_machine(const std::function<void(std::string_view, const std::string&)>& report) {
+  const std::vector<Device> devices = find_devices();
+  Catalog catalog;
+  const auto executor = start_pool(devices);
+  for (const Device& device : std::span(devices).first(devices.size() - 1)) {
+    const Measurement result = try_device(device, catalog, *executor);
+    const bool ok = result.status == Status::ok;
+    report(ok ? "ok" : "problem", fmt::format("device {}, {} (driver {}): {}", device.index, device.name, device.driver,
+                                              ok ? "a small kernel gave the right result"
+                                                 : fmt::format("{}: {}. Update or reinstall its driver",
+                                                               name_of(result.status), result.reason)));
+  }
+  add_libraries(catalog, devices);
+  for (const SharedVariant& entry : catalog.variants()) {
+    if (entry->manifest != nullptr) continue;
+    report("ok", fmt::format("back end {}: {}", entry->name, entry->version));
+    if (const std::string slowdown = known_slowdown(*entry); !slowdown.empty()) report("warning", slowdown);
+  }
+  if (!kernel_cache_trouble().empty()) report("problem", kernel_cache_trouble());
+  for (const std::string& problem : diagnose(devices, "/")) report("problem", problem);
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <string>
+
+#include "tuner/app/view.h"
+#include "tuner/sweep/shapes.h"
+
+namespace gemmtune {
+
+enum class ExportFormat { source, json, t4, clblast };
+
+template <>
+struct Names<ExportFormat> {
+  static constexpr auto kWhat = "format";
+  static constexpr std::array kNames{"source", "json", "t4", "clblast"};
+};
+
+/// Writes the winners of the shapes, or with none of all problems.
+void export_winners(const View& view, const OptionCells& shapes, ExportFormat format, const std::string& path);
+
+/// Writes the HTML page and its CSV files. The database `baseline`, unless it is empty, is compared with.
+void write_report(const View& view, const std::string& baseline, const std::filesystem::path& folder);
+
+/// Writes a kernel, a manifest and a sweep to start from. Their paths are `stem` with an extension.
+void write_starter(const std::filesystem::path& stem);
+
+}  // namespace gemmtune

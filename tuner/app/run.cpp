@@ -1,0 +1,115 @@
+#include "tuner/app/run.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tuner/app/diagnosis.h"
+#include "tuner/app/progress.h"
+#include "tuner/app/winners.h"
+#include "tuner/core/files.h"
+#include "tuner/core/interrupt.h"
+#include "tuner/core/warn.h"
+#include "tuner/space/t1/t1.h"
+
+namespace gemmtune {
+namespace {
+
+constexpr Seconds kDefaultBudgetPerProblem{30};
+constexpr Seconds kTimeToPrintARow{60e-6};
+
+StrategyKind strategy_for(const std::string& search, const std::string& file) {
+  const std::string name = lower_case(search);
+  if (name == "random" || name == "random_sample") return StrategyKind::random;
+  if (name == "deterministic" || name == "brute_force") return StrategyKind::exhaustive;
+  tell("{}: gemmtune has no search '{}', and uses its own guided one.", file, search);
+  return StrategyKind::automatic;
+}
+
+/// Takes the budget and the search from a T1 file, unless the options set them.
+void apply_t1_settings(const std::string& file, const RunOptions& options, const Plan& plan, Settings& settings) {
+  const T1 t1 = read_t1(read_file(file), file);
+  if (!options.settings.budget && !options.settings.evals) {
+    if (t1.duration) settings.budget = *t1.duration + settings.budget.value_or(Seconds(0));
+    double evals = t1.count.value_or(1e18);
+    if (t1.fraction) {
+      const Count count = plan.assignments.of(plan.requests[0]).at(0).entries[0].options.space.count();
+      evals = std::min(evals, *t1.fraction * count.configurations);
+    }
+    if (t1.count || t1.fraction) settings.evals = static_cast<std::size_t>(std::clamp(std::ceil(evals), 1.0, 1e18));
+  }
+  if (!options.strategy && !t1.search.empty()) settings.strategy = strategy_for(t1.search, file);
+  if (t1.names_output)
+    tell("{}: the results go into the database, not its OutputFile; `gemmtune export --as t4` writes them out.", file);
+}
+
+Settings settings_for(const RunOptions& options, const Plan& plan) {
+  Settings settings = options.settings;
+  settings.strategy = options.strategy.value_or(settings.strategy);
+  settings.cold_starts = !options.plan.backends.empty();
+  if (options.format != Format::table) settings.output_per_answer = kTimeToPrintARow;
+  for (const std::string& file : plan.kernel_files) {
+    if (lower_case(file).ends_with(".json")) apply_t1_settings(file, options, plan, settings);
+  }
+  if (!settings.budget && !settings.evals && settings.strategy != StrategyKind::exhaustive)
+    settings.budget = kDefaultBudgetPerProblem * plan.requests.size();
+  return settings;
+}
+
+void announce(const Plan& plan, const Settings& settings) {
+  for (const Variant* variant : plan.assignments.variants()) {
+    if (const std::string slowdown = known_slowdown(*variant); !slowdown.empty()) tell("warning: {}.", slowdown);
+  }
+  std::vector<std::string> names;
+  std::ranges::transform(plan.assignments.devices(), std::back_inserter(names), &Device::name);
+  tell("Tuning {} problem{} on {}{}.", plan.requests.size(), plan.requests.size() == 1 ? "" : "s", join(names, " and "),
+       settings.budget ? fmt::format(", with a budget of {}", describe(*settings.budget)) : "");
+}
+
+void list_problems(const char* why, const std::vector<Problem>& problems) {
+  constexpr std::size_t kMostListed = 5;
+  if (problems.size() > kMostListed)
+    return tell("{}: {} and {} more problems", why, describe(problems.front()), problems.size() - 1);
+  for (const Problem& problem : problems) tell("{}: {}", why, describe(problem));
+}
+
+void summarise(const RunSummary& summary, Seconds elapsed) {
+  tell("{} {}: {} candidates tried, {} of them not ok; {} reused from the database.",
+       interrupted() != 0 ? "Interrupted after" : "Done in", describe(elapsed), summary.measured, summary.failed,
+       summary.reused);
+  tell("Time, summed over workers: build {:.1f} s, check {:.1f} s, measure {:.1f} s, search {:.1f} s.",
+       summary.effort.build.count(), summary.effort.check.count(), summary.effort.measure.count(),
+       summary.search_time.count());
+  list_problems(interrupted() != 0 ? "not reached" : "not reached within the budget", summary.unreached);
+  list_problems("no correct candidate", summary.unsolved);
+  if (summary.failed > 0 || !summary.unsolved.empty())
+    tell("`gemmtune results` gives each candidate's status and reason.");
+}
+
+}  // namespace
+
+RunSummary tune_plan(const RunOptions& options, const Plan& plan, Executor& executor, Instant start) {
+  const auto store = open_store(options.database, plan.devices, plan.catalog.variants());
+  for (const auto& [device, library] : plan.own_libraries) store->remember(library, device);
+  // An empty shard still leaves a database to merge.
+  if (plan.requests.empty()) return {};
+  const Settings settings = settings_for(options, plan);
+  announce(plan, settings);
+  RunSummary summary = [&] {
+    ProgressDisplay display;
+    return tune(plan.assignments, settings, start, executor, *store,
+                [&](const Progress& progress) { display.show(progress); });
+  }();
+  summarise(summary, since(start));
+  return summary;
+}
+
+CommandOutput run_locally(const RunOptions& options) {
+  const Instant start = now();
+  catch_interrupts();
+  const Plan plan = local_plan(options.plan, options.database.path);
+  const DeviceLocks locks = lock_devices(plan.assignments.devices());
+  const RunSummary summary = tune_plan(options, plan, *start_pool(plan.devices), start);
+  return winners_of(options, plan, summary);
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "tuner/app/command_output.h"
+#include "tuner/app/machine.h"
+#include "tuner/app/plan.h"
+#include "tuner/tuning/tuner.h"
+
+namespace gemmtune {
+
+struct RunOptions {
+  PlanOptions plan;
+  RunDatabase database;
+  Settings settings;
+  std::optional<StrategyKind> strategy;  ///< If it is not set, a T1 file may choose one.
+  Format format = Format::table;
+};
+
+/// Tunes the plan into the database, with progress and a summary on standard error. The budget counts from `start`.
+RunSummary tune_plan(const RunOptions& options, const Plan& plan, Executor& executor, Instant start);
+
+/// Tunes on this machine, and gives the winners.
+CommandOutput run_locally(const RunOptions& options);
+
+}  // namespace gemmtune

@@ -1,0 +1,125 @@
+#include "tuner/app/view.h"
+
+#include <algorithm>
+#include <set>
+
+#include "results/staleness.h"
+#include "tuner/core/files.h"
+#include "tuner/space/manifest/kernel_files.h"
+
+namespace gemmtune {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The sweeps as they read with the database's kernels that are no GEMM, and without them.
+std::vector<Request> requests_of(const std::vector<std::string>& files, const Snapshot& snapshot) {
+  std::map<std::string, const Variant*> newest;
+  for (const Row& row : snapshot.rows) {
+    if (!row.variant->family.empty()) newest[row.variant->family + '\n' + row.variant->name] = row.variant.get();
+  }
+  Families families;
+  for (const auto& entry : newest) add_to_family(*entry.second, families);
+  std::vector<Request> requests = expand(read_sweeps(files, {}, families), families);
+  try {
+    if (!families.empty()) std::ranges::move(expand(read_sweeps(files, {}, families)), std::back_inserter(requests));
+  } catch (const InputError&) {
+    // They are no sweeps of GEMM.
+  }
+  return requests;
+}
+
+void narrow_to_devices(const std::vector<std::string>& selectors, bool must_match, Snapshot& snapshot) {
+  std::set<const StoredDevice*> chosen;
+  for (const std::string& selector : selectors) {
+    std::vector<std::string> labels;
+    bool found = false;
+    for (const auto& [id, stored] : snapshot.devices) {
+      labels.push_back(stored.label);
+      if (selector != stored.label && !matches(stored.device, selector)) continue;
+      chosen.insert(&stored);
+      found = true;
+    }
+    if (!found && must_match)
+      throw EnvironmentError("no device in the database matches '{}'; it has: {}", selector, join(labels, ", "));
+  }
+  std::erase_if(snapshot.rows, [&](const Row& row) { return !chosen.contains(row.device); });
+}
+
+void narrow_to_variants(const std::vector<std::string>& names, bool must_match, Snapshot& snapshot) {
+  std::set<std::string> known;
+  for (const auto& entry : snapshot.variants) known.insert(entry.second->name);
+  for (const std::string& name : names) {
+    if (known.contains(name) || !must_match) continue;
+    throw InputError("--variant: the database has no variant '{}'; {}", name,
+                     suggestion(name, {known.begin(), known.end()}));
+  }
+  std::erase_if(snapshot.rows, [&](const Row& row) { return std::ranges::count(names, row.variant->name) == 0; });
+}
+
+/// The files that a stored variant is made of, by its manifest as it is now and as it was measured.
+std::set<fs::path> files_of(const Variant& stored) {
+  std::set<fs::path> files{stored.path};
+  if (stored.kind != VariantKind::kernel) return files;
+  const auto load = [](const fs::path& manifest, const FileReader& read) {
+    try {
+      load_kernel(manifest, read);
+    } catch (const InputError&) {
+      // A kernel that is being edited may not load. Its files up to the mistake are noted all the same.
+    }
+  };
+  load(stored.path, [&](const fs::path& path) { return read_file(*files.insert(path).first); });
+  // A T1 file is stored as TOML. A file that is gone must not hide those after it.
+  const fs::path as_measured = stored.path + ".toml";
+  load(as_measured, [&](const fs::path& path) {
+    if (path == as_measured) return stored.manifest_text;
+    std::error_code absent;
+    return is_regular_file(path, absent) ? read_file(*files.insert(path).first) : std::string();
+  });
+  return files;
+}
+
+}  // namespace
+
+void narrow_to(const std::vector<Request>& requests, Snapshot& snapshot) {
+  std::set<const StoredProblem*> chosen;
+  for (const Request& request : requests) {
+    const auto stored = snapshot.problems.find(problem_id(request.problem));
+    if (stored == snapshot.problems.end()) continue;
+    if (!request.name.empty()) stored->second.name = request.name;
+    stored->second.weight = request.weight;
+    chosen.insert(&stored->second);
+  }
+  std::erase_if(snapshot.rows, [&](const Row& row) { return !chosen.contains(row.problem); });
+}
+
+void narrow(const View& view, Snapshot& snapshot, bool must_match) {
+  if (!view.devices.empty()) narrow_to_devices(view.devices, must_match, snapshot);
+  if (!view.variants.empty()) narrow_to_variants(view.variants, must_match, snapshot);
+  if (!view.sweeps.empty()) narrow_to(requests_of(view.sweeps, snapshot), snapshot);
+}
+
+Snapshot read_view(const View& view, Extent extent) {
+  Snapshot snapshot = read_snapshot(view.database, extent);
+  mark_changed_kernels(snapshot);
+  narrow(view, snapshot);
+  return snapshot;
+}
+
+std::vector<Input> inputs_of(const View& view, const std::vector<const Snapshot*>& snapshots) {
+  std::vector<Input> inputs{{view.database, "the database of --db"}};
+  for (const std::string& sweep : view.sweeps) inputs.push_back({sweep, "the file of --sweep"});
+  std::set<std::pair<std::string_view, std::string_view>> seen;
+  for (const Snapshot* snapshot : snapshots) {
+    for (const auto& [hash, variant] : snapshot->variants) {
+      if (variant->path.empty() || !seen.emplace(variant->path, variant->manifest_text).second) continue;
+      for (const fs::path& file : files_of(*variant)) {
+        if (std::error_code absent; exists(file, absent))
+          inputs.push_back({file, fmt::format("a file of the variant '{}'", variant->name)});
+      }
+    }
+  }
+  return inputs;
+}
+
+}  // namespace gemmtune

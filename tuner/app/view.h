@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/leaderboard.h"
+#include "tuner/core/outputs.h"
+#include "tuner/sweep/requests.h"
+
+namespace gemmtune {
+
+/// A database, and the part of it that the user asks for. An empty list selects all.
+struct View {
+  std::string database;
+  std::vector<std::string> devices;
+  std::vector<std::string> variants;
+  std::vector<std::string> sweeps;
+};
+
+/// The database's rows that the view selects. Rows of a kernel that has changed since are marked stale.
+Snapshot read_view(const View& view, Extent extent = Extent::all);
+
+/// Keeps the rows that the view selects. With `must_match`, a device or variant that is not there is an error.
+void narrow(const View& view, Snapshot& snapshot, bool must_match = true);
+
+/// Keeps the rows of the requests' problems, and gives those problems the requests' labels.
+void narrow_to(const std::vector<Request>& requests, Snapshot& snapshot);
+
+/// What a command's outputs must spare: the view's database and sweeps, and the files of the snapshots' variants.
+std::vector<Input> inputs_of(const View& view, const std::vector<const Snapshot*>& snapshots);
+
+}  // namespace gemmtune

@@ -1,0 +1,112 @@
+#include "tuner/app/winners.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "report/tables/tables.h"
+#include "results/staleness.h"
+#include "tuner/core/interrupt.h"
+#include "tuner/core/warn.h"
+#include "tuner/runtime/chooser.h"
+
+namespace gemmtune {
+namespace {
+
+/// Each back end's time for the whole sweep, and its cold start.
+void tell_of_libraries(const std::vector<Leaderboard>& leaderboards) {
+  std::map<std::pair<const StoredDevice*, std::string>, const Row*> libraries;
+  for (const Row* row : latest_rows(leaderboards)) {
+    if (row->variant->kind == VariantKind::kernel) continue;
+    const Row*& held = libraries[{row->device, row->variant->name}];
+    if (held == nullptr || !held->cold_start_time) held = row;
+  }
+  for (const Total& total : totals(leaderboards)) {
+    const Row* row = libraries[{total.device, total.variant}];
+    if (row == nullptr) continue;
+    tell("{} on {}: {}{}{}.", total.variant, total.device->label,
+         total.time > Seconds(0) ? describe(total.time) + " for the sweep" : "no correct result",
+         total.time > Seconds(0) && total.problems_failed > 0
+             ? fmt::format(", less {} problems that it failed or did not reach", total.problems_failed)
+             : "",
+         row->cold_start_time ? fmt::format("; first call from a cold start {}", describe(*row->cold_start_time)) : "");
+  }
+}
+
+}  // namespace
+
+CommandOutput winners_of(const RunOptions& options, const Plan& plan, const RunSummary& summary) {
+  // A person is shown a page of winners. Programs get them all, unless that would keep a signal waiting.
+  constexpr std::size_t kMostForPeople = 200;
+  constexpr std::size_t kShownOfMany = 10;
+  constexpr std::size_t kProblemsAtOnce = 5000;
+  std::vector<const Request*> answered = summary.answered;
+  const std::size_t all = answered.size();
+  if (options.format == Format::table && plan.requests.size() > kMostForPeople)
+    answered.resize(std::min(all, kShownOfMany));
+  if (interrupted() != 0) answered.resize(std::min(answered.size(), kProblemsAtOnce));
+  if (answered.size() < all)
+    tell("These are the {} costliest of {} problems with a winner; `gemmtune best` lists all.", answered.size(), all);
+
+  std::set<std::string> device_ids;
+  for (const Device& device : plan.assignments.devices()) device_ids.insert(device_id(device));
+  std::ranges::sort(answered, {}, [](const Request* one) -> const Problem& { return one->problem; });
+  std::map<std::tuple<bool, std::string, std::string>, std::vector<Fields>> by_device;
+  for (std::size_t first = 0; first < answered.size() && (first == 0 || interrupted() == 0); first += kProblemsAtOnce) {
+    std::vector<Request> requests;
+    std::vector<std::string> ids;
+    for (std::size_t i = first; i < std::min(first + kProblemsAtOnce, answered.size()); ++i)
+      ids.push_back(problem_id(requests.emplace_back(*answered[i]).problem));
+    Snapshot snapshot = read_snapshot(options.database.path, Extent::leaders, ids);
+    mark_changed_kernels(snapshot);
+    narrow_to(requests, snapshot);
+    std::erase_if(snapshot.rows, [&](const Row& row) { return row.stale || !device_ids.contains(row.device->id); });
+    std::vector<Leaderboard> leaderboards = leaderboards_of(snapshot);
+    if (!options.plan.backends.empty() && requests.size() == all) tell_of_libraries(leaderboards);
+    std::erase_if(leaderboards, [](const Leaderboard& one) { return one.winner() == nullptr; });
+    Table part = best_table(leaderboards, false);
+    for (std::size_t i = 0; i < leaderboards.size(); ++i) {
+      const StoredDevice& device = *leaderboards[i].device;
+      by_device[{device.device.type == DeviceType::host, device.label, device.id}].push_back(std::move(part.rows[i]));
+    }
+  }
+  Table table = best_table({}, false);
+  for (auto& entry : by_device) std::ranges::move(entry.second, std::back_inserter(table.rows));
+  return {std::move(table), summary.unreached.empty() && summary.unsolved.empty()};
+}
+
+Table library_choices(const View& view, const std::vector<Request>& requests) {
+  const bool stored = std::filesystem::exists(view.database);
+  const Chooser chooser(stored ? read_view(view, Extent::leaders) : Snapshot());
+  std::vector<StoredDevice> devices;
+  for (const auto& entry : chooser.snapshot().devices) devices.push_back(entry.second);
+  if (!stored) {
+    tell("There is no database {}, so these are the defaults for this machine.", view.database);
+    for (const Device& device : find_devices()) devices.push_back({device_id(device), device.name, device});
+  }
+  const auto selectors = view.devices.empty() ? std::vector<std::string>{"all"} : view.devices;
+  Table table;
+  for (const StoredDevice& one : devices) {
+    const auto is_named = [&](const std::string& selector) {
+      return selector == one.label || matches(one.device, selector);
+    };
+    if (one.device.type == DeviceType::host || std::ranges::none_of(selectors, is_named)) continue;
+    for (const Request& request : requests) {
+      const Choice choice = chooser.choose(request.problem, one.device);
+      const auto time = choice.origin == Origin::tuned ? std::optional(choice.row->time.median) : std::nullopt;
+      table.rows.push_back(Fields{{"device", one.label}} + problem_fields(request.problem, "") +
+                           Fields{{"variant", choice.candidate.variant->name},
+                                  {"parameters", describe(choice.candidate.configuration)},
+                                  {"time_ms", in_ms(time)},
+                                  {"gflops", time ? figure(flops(request.problem) / time->count() / 1e9) : Datum()},
+                                  {"origin", name_of(choice.origin)},
+                                  {"stale", std::int64_t{choice.stale}, !choice.stale},
+                                  {"reason", choice.reason}});
+    }
+  }
+  if (table.rows.empty()) throw EnvironmentError("there is no OpenCL device to choose a kernel for");
+  table.heading = table.rows.front();
+  return table;
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,189 @@
+#include <algorithm>
+#include <set>
+
+#include "report/tables/cost_tables.h"
+#include "report/tables/tables.h"
+#include "results/ceilings.h"
+#include "results/merge.h"
+#include "tuner/app/export.h"
+#include "tuner/app/precompile.h"
+#include "tuner/app/winners.h"
+#include "tuner/cli/commands.h"
+#include "tuner/cli/common.h"
+#include "tuner/core/warn.h"
+#include "tuner/sweep/cells.h"
+
+namespace gemmtune {
+namespace {
+
+/// "5%", "5" and "0.05" are one share.
+double parse_share(const std::string& text) {
+  const bool marked = text.ends_with('%');
+  const auto value = to_double(trim(std::string_view(text).substr(0, text.size() - (marked ? 1 : 0))));
+  if (!value || *value < 0) throw InputError("'{}' is no share; write one like 5%", text);
+  return marked || *value >= 1 ? *value / 100 : *value;
+}
+
+bool parse_cost(const std::string& text) {
+  if (text != "transfers") throw InputError("unknown cost '{}'; only 'transfers' can be included", text);
+  return true;
+}
+
+template <auto parse>
+auto parse_set(const std::string& cell) {
+  std::set<decltype(parse(cell))> values;
+  for (const std::string& item : parse_list(cell)) values.insert(parse(item));
+  return values;
+}
+
+Table per_device_table(const std::vector<Leaderboard>& leaderboards) {
+  const std::vector<SingleChoice> choices = single_choices(leaderboards);
+  for (const SingleChoice& choice : choices) {
+    if (choice.row != nullptr || choice.problems == 0) continue;
+    tell("No candidate has been timed on all {} {} problems of {}. Run them as one sweep, or narrow with --sweep.",
+         choice.problems, name_of(choice.precision), choice.device->label);
+  }
+  return single_choice_table(choices);
+}
+
+}  // namespace
+
+ExitStatus results_command(CommandLine& line) {
+  View view;
+  bool history = false;
+  add_view(line, view);
+  line.flag("--history", "Every measurement, not only each candidate's latest", history);
+  const Format format = parse_with_format(line);
+  const Snapshot snapshot = read_view(view);
+  if (!history) return print({results_table(latest_rows(leaderboards_of(snapshot)))}, format);
+  std::vector<const Row*> rows;
+  for (const Row& row : snapshot.rows) rows.push_back(&row);
+  return print({results_table(rows)}, format);
+}
+
+ExitStatus best_command(CommandLine& line) {
+  View view;
+  bool per_variant = false;
+  bool per_device = false;
+  bool total = false;
+  bool transfers = false;
+  OptionCells shapes;
+  add_view(line, view);
+  line.flag("--per-variant", "The best of each variant", per_variant);
+  line.flag("--per-device", "The one kernel to ship for all shapes, and what that choice loses", per_device);
+  line.flag("--total", "Each variant's time for the whole weighted sweep", total);
+  line.value({"--include", "transfers", "Count the copies to and from each device, and rank the host with them"},
+             transfers, parse_cost);
+  add_columns(line, shapes, is_shape_column);
+  const Format format = parse_with_format(line);
+  if (int{per_variant} + int{per_device} + int{total} + int{shapes.contains("size")} > 1)
+    throw InputError("give only one of --per-variant, --per-device, --total and --size");
+  if (const std::vector<Request> requests = shapes_of(shapes); !requests.empty()) {
+    if (transfers) throw InputError("give only one of --include and --size");
+    return print({library_choices(view, requests)}, format);
+  }
+  Snapshot snapshot = read_view(view, per_device ? Extent::all : Extent::leaders);
+  if (transfers) include_transfers(snapshot);
+  const std::vector<Leaderboard> leaderboards = leaderboards_of(snapshot);
+  if (per_device) return print({per_device_table(leaderboards)}, format);
+  if (total) return print({total_table(totals(leaderboards))}, format);
+  return print({(transfers ? transfer_table : best_table)(leaderboards, per_variant)}, format);
+}
+
+ExitStatus compare_command(CommandLine& line) {
+  std::string old_file;
+  std::string new_file;
+  ComparisonRules rules;
+  View view;
+  line.value({"old", "OLD.db", "The database to compare with"}, old_file);
+  line.value({"new", "NEW.db", "The database to judge"}, new_file);
+  line.value({"--threshold", "SHARE", "The smallest change that matters", "5%"}, rules.threshold, parse_share);
+  line.value({"--drift", "SHARE", "How far this machine's times move between runs, at least", "10%"}, rules.drift,
+             parse_share);
+  line.flag("--per-variant", "Compare each variant's best, not only the winners", rules.per_variant);
+  add_narrowing(line, view);
+  const Format format = parse_with_format(line);
+  if (new_file.empty()) throw InputError("name two databases: the old one, then the new one");
+  Snapshot before = read_snapshot(old_file);
+  Snapshot after = read_snapshot(new_file);
+  narrow(view, before);
+  narrow(view, after, false);
+  const std::vector<Change> changes = compare(before, after, rules);
+  if (std::ranges::none_of(changes, &Change::before))
+    throw InputError("{} has no correct result to compare with", old_file);
+  std::vector<std::string> counts;
+  for (const Verdict verdict : every<Verdict>()) {
+    const auto count = std::ranges::count(changes, verdict, &Change::verdict);
+    if (count > 0) counts.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  }
+  const bool regressed = std::ranges::any_of(changes, &Change::is_regression);
+  const std::string note = fmt::format("{}: {}.", regressed ? "Regression" : "No regression", join(counts, ", "));
+  return print({change_table(changes), !regressed, {note}}, format);
+}
+
+ExitStatus report_command(CommandLine& line) {
+  View view;
+  std::filesystem::path folder;
+  std::string baseline;
+  add_view(line, view);
+  line.value({"--out", "DIR", "The folder to write into", "gemmtune-report"}, folder);
+  line.value({"--baseline", "OLD.db", "An older database to compare with"}, baseline, database_name);
+  line.parse();
+  write_report(view, baseline, folder);
+  tell("The report is {}; best.csv and results.csv are beside it.", absolute(folder / "index.html").string());
+  return ExitStatus::done;
+}
+
+ExitStatus export_command(CommandLine& line) {
+  View view;
+  std::string format;
+  std::string path;
+  OptionCells shapes;
+  add_view(line, view);
+  line.value({"--as", "FORMAT",
+              "source: one kernel and a header that launches it; json: all winners; t4: all results; clblast: a header "
+              "that tunes CLBlast"},
+             format);
+  line.value({"--out", "PATH", "The file to write. For source: a folder, or NAME.cl or NAME.h for both of these"},
+             path);
+  add_columns(line, shapes, is_shape_column);
+  line.parse();
+  const std::vector<std::string> formats(Names<ExportFormat>::kNames.begin(), Names<ExportFormat>::kNames.end());
+  if (std::ranges::count(formats, format) == 0) throw InputError("--as: {}", suggestion(format, formats));
+  if (path.empty()) throw InputError("name the file to write with --out");
+  export_winners(view, shapes, parse_name<ExportFormat>(format), path);
+  return ExitStatus::done;
+}
+
+ExitStatus precompile_command(CommandLine& line) {
+  PrecompileOptions options;
+  add_database(line, options.view.database);
+  line.value({"--out", "DIR", "The folder for the binaries (the database's path with .binaries after it)"},
+             options.folder);
+  line.value({"--device", "TEXT", "An index, part of a name, cpu, gpu or all (those that have been tuned)"},
+             options.device);
+  line.list({"--sweep", "FILE", "These problems, in place of the tuned ones; may be repeated"}, options.view.sweeps);
+  line.value({"--precision", "A|B", "Only the problems of these precisions"}, options.precisions,
+             parse_set<parse_precision>);
+  line.value({"--trans-a", "N|T", "The transposes of A to prepare each shape for (as tuned)"}, options.trans_a,
+             parse_set<parse_transpose>);
+  line.value({"--trans-b", "N|T", "The same for B"}, options.trans_b, parse_set<parse_transpose>);
+  add_limits(line, options.limits);
+  const Format format = parse_with_format(line);
+  return print(precompile_choices(options), format);
+}
+
+ExitStatus merge_command(CommandLine& line) {
+  std::vector<std::string> sources;
+  std::string target;
+  line.list({"databases", "FILE", "The databases to read; they stay as they are"}, sources);
+  line.value({"--db", "FILE", "The database to add them to", "gemmtune.db"}, target, database_name);
+  line.parse();
+  if (sources.empty()) throw InputError("name the databases to merge, like: gemmtune merge a.db b.db --db all.db");
+  const std::vector<Merged> counts = merge(sources, target);
+  for (std::size_t i = 0; i < sources.size(); ++i)
+    tell("{}: {} measurements added, {} already in {}.", sources[i], counts[i].added, counts[i].known, target);
+  return ExitStatus::done;
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,140 @@
+#include <algorithm>
+
+#include "report/tables/fields.h"
+#include "tuner/app/bench.h"
+#include "tuner/app/export.h"
+#include "tuner/cli/commands.h"
+#include "tuner/cli/common.h"
+#include "tuner/core/files.h"
+#include "tuner/core/warn.h"
+#include "tuner/search/recording.h"
+#include "tuner/sweep/logs.h"
+
+namespace gemmtune {
+namespace {
+
+void add_plan_options(CommandLine& line, PlanOptions& options) {
+  line.list({"sweeps", "FILE",
+             "Sweep files, manifests (.toml) and T1 files (.json); an option below replaces its column in every row"},
+            options.files);
+  add_columns(line, options.cells);
+  line.value({"--shard", "I/N", "Only part I of N of the problems, counting from 1"}, options.shard, parse_shard);
+  add_variants(line, options.kernels, options.backends);
+}
+
+}  // namespace
+
+ExitStatus plan_command(CommandLine& line) {
+  PlanOptions options;
+  add_plan_options(line, options);
+  const Format format = parse_with_format(line);
+  return print({plan_table(local_plan(options))}, format);
+}
+
+void add_run_options(CommandLine& line, RunOptions& options) {
+  Settings& settings = options.settings;
+  add_plan_options(line, options.plan);
+  line.value({"--strategy", "NAME", "auto (the default), exhaustive or random"}, options.strategy,
+             parse_name<StrategyKind>);
+  line.value({"--budget", "TIME", "Time for the whole run (30s a problem, unless --evals or exhaustive is given)"},
+             settings.budget, parse_duration);
+  line.value({"--evals", "N", "The most candidates for each problem and device, stored ones counted"}, settings.evals,
+             whole_number(1));
+  line.value({"--seed", "N", "Fixes the search's choices", "0"}, settings.seed, whole_number(0));
+  line.flag("--no-warm-start", "Take no hints from earlier runs or the reference results", settings.warm_start, false);
+  line.flag("--fresh", "Ignore the stored results, and measure again", settings.fresh);
+  add_database(line, options.database);
+  add_limits(line, settings.limits);
+}
+
+ExitStatus print_winners(const CommandOutput& winners, Format format) {
+  if (!winners.table.rows.empty() || format != Format::table) return print(winners, format);
+  return winners.succeeded ? ExitStatus::done : ExitStatus::no_answer;
+}
+
+ExitStatus run_command(CommandLine& line) {
+  RunOptions options;
+  add_run_options(line, options);
+  options.format = parse_with_format(line);
+  return print_winners(run_locally(options), options.format);
+}
+
+ExitStatus bench_command(CommandLine& line) {
+  BenchOptions options{.command_line = line.text()};
+  add_view(line, options.view);
+  line.value({"--repetitions", "N", "Samples of each candidate (21; fewer of slow ones)"}, options.repetitions,
+             whole_number(1));
+  line.value({"--from", "FILE", "Take the candidates from this database, and store into --db"}, options.from,
+             database_name);
+  line.flag("--cold-start", "Also time each first call in a new process with empty driver caches", options.cold_start);
+  const auto& json =
+      line.value({"--json", "FILE", "Where Google Benchmark's JSON goes", "gemmtune-bench.json"}, options.json);
+  add_limits(line, options.limits);
+  const Format format = parse_with_format(line);
+  options.json_is_named = json.given;
+  return print(bench_leaders(options), format);
+}
+
+ExitStatus replay_command(CommandLine& line) {
+  std::string space;
+  std::string prior_file;
+  StrategyKind strategy{};
+  std::int64_t evals = 0;
+  std::int64_t seeds = 0;
+  line.value({"space", "FILE", "A CSV file: a column a parameter, then time_ms (empty for a failure)"}, space);
+  line.value({"--strategy", "NAME", "auto, exhaustive or random", "auto"}, strategy, parse_name<StrategyKind>);
+  line.value({"--evals", "N", "Points that each search may ask for", "100"}, evals, whole_number(1));
+  line.value({"--seeds", "K", "Searches to average", "20"}, seeds, whole_number(1));
+  line.value({"--prior", "FILE", "Another recording, to warm-start from"}, prior_file);
+  const Format format = parse_with_format(line);
+  if (space.empty()) throw InputError("name a recorded space: a CSV file with a column a parameter, then time_ms");
+  const auto [recording, prior] = read_recordings(space, prior_file);
+  double mean = 0;
+  double worst = 1;
+  Seconds choice{};
+  for (std::int64_t seed = 0; seed < seeds; ++seed) {
+    const ReplayResult result = replay(recording, prior, strategy, evals, seed);
+    mean += result.fraction_of_optimum;
+    worst = std::min(worst, result.fraction_of_optimum);
+    choice += result.time_per_choice / seeds;
+  }
+  const Fields row{{"strategy", name_of(strategy)},
+                   {"evals", evals},
+                   {"seeds", seeds},
+                   {"fraction_of_optimum", mean / static_cast<double>(seeds)},
+                   {"worst_fraction", worst}};
+  return print({{row, {row}}, true, {fmt::format("A choice took {} on average.", describe(choice))}}, format);
+}
+
+ExitStatus import_command(CommandLine& line) {
+  std::string file;
+  line.value({"log", "FILE", "A PyTorch TunableOp list, or a rocBLAS or hipBLASLt bench log"}, file);
+  line.parse();
+  if (file.empty()) throw InputError("name a PyTorch TunableOp list, or a rocBLAS or hipBLASLt bench log");
+  const Log log = read_log(read_file(file), file);
+  for (const auto& [number, reason] : log.left_out) tell("{}:{}: left out: {}", file, number, reason);
+  if (log.problems.empty())
+    throw InputError("{} has no TunableOp, rocBLAS or hipBLASLt call that a sweep can express", file);
+  Table table;
+  std::int64_t total = 0;
+  for (const auto& [problem, calls] : log.problems) {
+    table.rows.push_back(sweep_fields(problem, "") + Fields{{"weight", calls}});
+    total += calls;
+  }
+  table.heading = table.rows.front();
+  print({table}, Format::csv);
+  tell("Calls: {}; shapes: {}; calls left out: {}; other lines: {}.", total, log.problems.size(), log.left_out.size(),
+       log.other_lines);
+  return ExitStatus::done;
+}
+
+ExitStatus new_command(CommandLine& line) {
+  std::string stem;
+  line.value({"name", "NAME", "The kernel's name, with a folder before it if you like"}, stem);
+  line.parse();
+  write_starter(stem);
+  tell("Wrote {0}.cl, {0}.toml and {0}.csv. Tune them with: gemmtune run {0}.toml {0}.csv", stem);
+  return ExitStatus::done;
+}
+
+}  // namespace gemmtune
