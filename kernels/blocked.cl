@@ -17,6 +17,8 @@
 
 #include "common.cl"
 #include "vectors.cl"
+// This needs the vectors.
+#include "epilogue.cl"
 
 #define NR (NV * VEC)
 // Elements in a cache line.
@@ -104,14 +106,14 @@ typedef struct {
 // The bound is NV, because a compiler may unroll before it has inlined and knows the count.
 #define EACH_VECTOR(j, count) UNROLL for (int j = 0; j < NV; ++j) if (j < (count))
 
-// One tile of `vectors` vectors, of which `rows` x `columns` elements lie in C.
-INLINE void multiply_tile(const int vectors, int depth, const Rows* a, __global const REAL* b, long b_step,
-                          __global STORAGE* c, long ldc, int rows, int columns, REAL alpha, REAL beta) {
-  Vector sums[MR][NV];
+// The micro-kernel: a tile of `vectors` vectors from (row, column) on, of which `rows` x `columns` elements lie in C.
+INLINE void micro_kernel(const int vectors, int depth, const Rows* a, __global const REAL* b, long b_step,
+                         const Output* out, long row, long column, int rows, int columns) {
+  Vector accumulators[MR][NV];
   UNROLL for (int i = 0; i < MR; ++i) {
     EACH_VECTOR(j, vectors) {
-      sums[i][j] = 0;
-      PREFETCH(c + i * ldc + j * VEC);
+      accumulators[i][j] = 0;
+      PREFETCH(out->c + (row + i) * out->ldc + column + j * VEC);
     }
   }
 #pragma unroll UNROLL_K
@@ -121,25 +123,25 @@ INLINE void multiply_tile(const int vectors, int depth, const Rows* a, __global 
     UNROLL for (int i = 0; i < MR; ++i) {
       const Vector factor = a->row[i][step * a->step];
       // PoCL makes a fused multiply-add of this form, and something slower of fma() and mad().
-      EACH_VECTOR(j, vectors) sums[i][j] += factor * line[j];
+      EACH_VECTOR(j, vectors) accumulators[i][j] += factor * line[j];
     }
   }
   UNROLL for (int i = 0; i < MR; ++i) {
     if (i >= rows) continue;
     if (columns >= vectors * VEC) {
-      EACH_VECTOR(j, vectors) update_vector(c + i * ldc + j * VEC, alpha, sums[i][j], beta, false);
+      EACH_VECTOR(j, vectors) store_elements(out, row + i, column + j * VEC, accumulators[i][j], false);
     } else {
       Lanes last;
-      EACH_VECTOR(j, vectors) last.vector = sums[i][j];
-      EACH_VECTOR(j, vectors - 1) update_vector(c + i * ldc + j * VEC, alpha, sums[i][j], beta, false);
-      for (int j = (vectors - 1) * VEC; j < columns; ++j) update(c + i * ldc + j, alpha, last.lane[j % VEC], beta);
+      EACH_VECTOR(j, vectors) last.vector = accumulators[i][j];
+      EACH_VECTOR(j, vectors - 1) store_elements(out, row + i, column + j * VEC, accumulators[i][j], false);
+      for (int j = (vectors - 1) * VEC; j < columns; ++j) store_element(out, row + i, column + j, last.lane[j % VEC]);
     }
   }
 }
 
-// C = alpha A B + beta C for one block that is no deeper than a packed panel.
-INLINE void multiply_block(int rows, int columns, int depth, REAL alpha, __global const STORAGE* a, long lda,
-                           __global const STORAGE* b, long ldb, REAL beta, __global STORAGE* c, long ldc,
+// One block of C, from (top, left) on, that is no deeper than a packed panel.
+INLINE void multiply_block(int rows, int columns, int depth, __global const STORAGE* a, long lda,
+                           __global const STORAGE* b, long ldb, const Output* out, long top, long left,
                            __global Vector* b_panels, __global REAL* a_panels) {
   const int whole = columns / NR * NR;
   const int share = (depth / max(whole / NR, 1) + LINE - 1) / LINE * LINE;
@@ -160,14 +162,13 @@ INLINE void multiply_block(int rows, int columns, int depth, REAL alpha, __globa
       }
       __global const REAL* panel =
           PACK_B ? (__global const REAL*)in_panel(b_panels, column, depth) : (__global const REAL*)b + column;
-      multiply_tile(NV, depth, &lines, panel, PACK_B ? NR : ldb, c + row * ldc + column, ldc, rows - row, NR, alpha,
-                    beta);
+      micro_kernel(NV, depth, &lines, panel, PACK_B ? NR : ldb, out, top + row, left + column, rows - row, NR);
     }
     // The last panel gets a tile with just as many vectors as it needs.
     UNROLL for (int vectors = 1; vectors <= NV; ++vectors) {
       if (vectors != (columns - whole + VEC - 1) / VEC) continue;
-      multiply_tile(vectors, depth, &lines, (__global const REAL*)in_panel(b_panels, whole, depth), NR,
-                    c + row * ldc + whole, ldc, rows - row, columns - whole, alpha, beta);
+      micro_kernel(vectors, depth, &lines, (__global const REAL*)in_panel(b_panels, whole, depth), NR, out, top + row,
+                   left + whole, rows - row, columns - whole);
     }
   }
 }
@@ -184,11 +185,13 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm(GEMM_ARGUMENTS
     const long row = block / across % down * block_rows;
     const long column = block % across * block_columns;
     for (long first = 0; first < k; first += block_depth) {
+      Output out = OUTPUT(product);
+      if (first > 0) out.beta = 1;
       multiply_block(min((long)block_rows, m - row), min((long)block_columns, n - column),
-                     min((long)block_depth, k - first), alpha,
+                     min((long)block_depth, k - first),
                      a + product * stride_a + (TRANS_A ? first * lda + row : row * lda + first), lda,
-                     b + product * stride_b + (TRANS_B ? column * ldb + first : first * ldb + column), ldb,
-                     first == 0 ? beta : 1, c + product * stride_c + row * ldc + column, ldc, b_panels, a_panels);
+                     b + product * stride_b + (TRANS_B ? column * ldb + first : first * ldb + column), ldb, &out, row,
+                     column, b_panels, a_panels);
     }
   }
 }

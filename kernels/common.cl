@@ -15,7 +15,7 @@
       __global const STORAGE *restrict b, int ldb, long stride_b, REAL beta, __global STORAGE *restrict c, int ldc, \
       long stride_c
 
-#define SELECT_PRODUCT(index) (a += (index)*stride_a, b += (index)*stride_b, c += (index)*stride_c)
+#define SELECT_PRODUCT(index) (a += (index)*stride_a, b += (index)*stride_b)
 
 // bf16 is the upper half of a float. This rounds a float's bits to the nearest such half, ties to even.
 #define ROUNDED_TO_BF16(bits) (((bits) + 0x7fffu + (((bits) >> 16) & 1u)) >> 16)
@@ -43,8 +43,3 @@ INLINE void store(REAL value, __global STORAGE* to) {
 // Elements of op(A) and op(B).
 #define A_AT(row, depth) load(a + (TRANS_A ? (long)(depth)*lda + (row) : (long)(row)*lda + (depth)))
 #define B_AT(depth, column) load(b + (TRANS_B ? (long)(column)*ldb + (depth) : (long)(depth)*ldb + (column)))
-
-// C = alpha sum + beta C. With beta = 0 the old C is not read, since it may hold NaN.
-INLINE void update(__global STORAGE* c, REAL alpha, REAL sum, REAL beta) {
-  store(beta == 0 ? alpha * sum : alpha * sum + beta * load(c), c);
-}

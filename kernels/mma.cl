@@ -17,11 +17,13 @@
 #define ITEMS (32 * (BM / WM) * (BN / WN))
 
 #include "common.cl"
+#include "epilogue.cl"
 #include "repack.cl"
 #include "split_k.cl"
 #include "tensor_blocks.cl"
-#include "tensor_feed.cl"
-#include "tensor_output.cl"
+// These need the blocks.
+#include "async_copy.cl"
+#include "tensor_epilogue.cl"
 
 #ifdef PRECISION_fp64
 
@@ -47,16 +49,16 @@ INLINE void read_lines(Register* values, uint tile, uint line, int step, bool is
   }
 }
 
-INLINE void multiply(REAL* sums, const Register* a, const Register* b) {
+INLINE void multiply(REAL* accumulators, const Register* a, const Register* b) {
 #if FP64_ROWS == 16
   __asm__(
       "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+      : "+d"(accumulators[0]), "+d"(accumulators[1]), "+d"(accumulators[2]), "+d"(accumulators[3])
       : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
 #else
   UNROLL for (int i = 0; i < 4; ++i) {
     __asm__("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-            : "+d"(sums[i % 2 * 2]), "+d"(sums[i % 2 * 2 + 1])
+            : "+d"(accumulators[i % 2 * 2]), "+d"(accumulators[i % 2 * 2 + 1])
             : "d"(a[i]), "d"(b[i / 2]));
   }
 #endif
@@ -93,9 +95,9 @@ INLINE void read_lines(Register* values, uint tile, uint line, int step, bool is
   }
 }
 
-INLINE void multiply(REAL* sums, const Register* a, const Register* b) {
+INLINE void multiply(REAL* accumulators, const Register* a, const Register* b) {
   __asm__("mma.sync.aligned." SHAPE " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-          : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+          : "+f"(accumulators[0]), "+f"(accumulators[1]), "+f"(accumulators[2]), "+f"(accumulators[3])
           : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
 }
 
@@ -103,7 +105,7 @@ INLINE void multiply(REAL* sums, const Register* a, const Register* b) {
 
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(TENSOR_ARGUMENTS) {
   DECLARE_RING(ring);
-  START_FEED(ring, STAGES - 1);
+  START_COPIES(ring, STAGES - 1);
   const uint warp = (uint)get_local_id(0) % ITEMS / 32;
   const int row = warp / (BN / WN) * WM;
   const int column = warp % (BN / WN) * WN;
@@ -111,8 +113,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(TENSOR_ARG
 
   EACH_BLOCK(index, &grid) {
     const Block block = block_at(&grid, index);
-    REAL sums[WM / 16][WN / 8][4];
-    UNROLL for (int i = 0; i < WM * WN / 32; ++i) sums[i / (WN / 2)][i % (WN / 2) / 4][i % 4] = 0;
+    REAL accumulators[WM / 16][WN / 8][4];
+    UNROLL for (int i = 0; i < WM * WN / 32; ++i) accumulators[i / (WN / 2)][i % (WN / 2) / 4][i % 4] = 0;
 
 #pragma unroll 1
     for (int left = block.depth; left > 0; left -= BK) {
@@ -126,19 +128,20 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(TENSOR_ARG
         UNROLL for (int j = 0; j < WN / 16; ++j) {
           read_lines(b_values[j], ring + stage + A_BYTES, column + 16 * j, step, false, B_ALONG_K);
         }
-        if (COPY_FIRST && step == 0) feed_next(&feed, &grid, ring);
+        if (COPY_FIRST && step == 0) copy_next(&copies, &grid, ring);
         UNROLL for (int j = 0; j < WN / 8; ++j) {
-          UNROLL for (int i = 0; i < WM / 16; ++i) multiply(sums[i][j], a_values[i], &b_values[j / 2][j % 2 * 2]);
+          UNROLL for (int i = 0; i < WM / 16; ++i)
+              multiply(accumulators[i][j], a_values[i], &b_values[j / 2][j % 2 * 2]);
         }
-        if (!COPY_FIRST && step == 0) feed_next(&feed, &grid, ring);
+        if (!COPY_FIRST && step == 0) copy_next(&copies, &grid, ring);
       }
       stage = (stage + STAGE_BYTES) % (STAGES * STAGE_BYTES);
     }
 
-    const Output out = OUTPUT_OF(block);
+    OUTPUT_OF(out, block);
     UNROLL for (int i = 0; i < WM / 16; ++i) {
       UNROLL for (int j = 0; j < WN / 32; ++j) {
-        store_tiles(&out, &sums[i][4 * j], block.row + row + 16 * i, block.column + column + 32 * j);
+        store_tiles(&out, &accumulators[i][4 * j], block.row + row + 16 * i, block.column + column + 32 * j);
       }
     }
   }

@@ -8,13 +8,15 @@
 // WG_X, WG_Y  the work-group's columns and rows
 
 #include "common.cl"
+#include "epilogue.cl"
 
 __kernel void gemm(GEMM_ARGUMENTS) {
   const int column = get_global_id(0);
   const int row = get_global_id(1);
   if (row >= m || column >= n) return;
   SELECT_PRODUCT(get_global_id(2));
-  REAL sum = 0;
-  for (int depth = 0; depth < k; ++depth) sum += A_AT(row, depth) * B_AT(depth, column);
-  update(c + (long)row * ldc + column, alpha, sum, beta);
+  const Output out = OUTPUT(get_global_id(2));
+  REAL accumulator = 0;
+  for (int depth = 0; depth < k; ++depth) accumulator += A_AT(row, depth) * B_AT(depth, column);
+  store_element(&out, row, column, accumulator);
 }

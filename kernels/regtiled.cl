@@ -8,7 +8,7 @@
 //
 // BM, BN, BK      the block's rows and columns, and the depth of a tile
 // TM, TN          an item's rows and columns
-// SLICES          sets of items that share out each tile's depth, and add up their sums at the end
+// SLICES          sets of items that share out each tile's depth, and add up their accumulators at the end
 // LANES_X         columns of items among 32 neighbours
 // ORDER           the order of the multiply-adds, which sways the compiler's choice of registers
 // STAGES          tiles in local memory; more than 2 need ASYNC
@@ -19,8 +19,10 @@
 
 #include "common.cl"
 #include "repack.cl"
-#include "split_k.cl"
 #include "vectors.cl"
+// These need the vectors.
+#include "epilogue.cl"
+#include "split_k.cl"
 
 #define ITEMS_X (BN / TN)
 #define ITEMS_Y (BM / TM)
@@ -138,7 +140,7 @@ INLINE void read_fragment(Lanes* fragment, int count, __local const REAL* from, 
   UNROLL for (int i = 0; i < count / VEC; ++i) fragment[i].vector = *(__local const Vector*)(from + i * items * VEC);
 }
 
-INLINE void multiply(Lanes sums[TM][TN / VEC], const Lanes* a, const Lanes* b) {
+INLINE void multiply(Lanes accumulators[TM][TN / VEC], const Lanes* a, const Lanes* b) {
   // Bit 0 of ORDER walks columns first. Bit 1 turns round at each end, so that one factor stays in its register.
   const int run = ORDER % 2 ? TM : TN;
   UNROLL for (int outer = 0; outer < TM * TN / run; ++outer) {
@@ -146,7 +148,7 @@ INLINE void multiply(Lanes sums[TM][TN / VEC], const Lanes* a, const Lanes* b) {
       const int inner = ORDER / 2 && outer % 2 ? run - 1 - place : place;
       const int i = ORDER % 2 ? inner : outer;
       const int j = ORDER % 2 ? outer : inner;
-      sums[i][j / VEC].lane[j % VEC] += a[i / VEC].lane[i % VEC] * b[j / VEC].lane[j % VEC];
+      accumulators[i][j / VEC].lane[j % VEC] += a[i / VEC].lane[i % VEC] * b[j / VEC].lane[j % VEC];
     }
   }
 }
@@ -159,17 +161,13 @@ INLINE void multiply(Lanes sums[TM][TN / VEC], const Lanes* a, const Lanes* b) {
 #define AWAIT_OLDEST_COPIES()
 #endif
 
-// Stores a vector of sums that starts in C: into this work-group's part with SPLIT, or else into C itself.
-INLINE void emit(Lanes sums, long row, int column, int n, REAL alpha, REAL beta, __global STORAGE* c, int ldc,
-                 __global REAL* part) {
-  if (C_ALIGNED && SPLIT) {
-    *(__global Vector*)(part + row * n + column) = sums.vector;
-  } else if (C_ALIGNED) {
-    update_vector(c + row * ldc + column, alpha, sums.vector, beta, true);
+// Stores a vector of accumulators that starts in C, and may end past its edge.
+INLINE void store_run(const Output* out, int row, int column, Lanes accumulators) {
+  if (C_ALIGNED) {
+    store_elements(out, row, column, accumulators.vector, true);
   } else {
     UNROLL for (int j = 0; j < VEC; ++j) {
-      if (SPLIT && column + j < n) part[row * n + column + j] = sums.lane[j];
-      if (!SPLIT && column + j < n) update(c + row * ldc + column + j, alpha, sums.lane[j], beta);
+      if (column + j < out->n) store_element(out, row, column + j, accumulators.lane[j]);
     }
   }
 }
@@ -226,8 +224,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
   const int x = (patch % (ITEMS_X / LANES_X) * LANES_X + lane / pair % LANES_X) * VEC;
   const int y = (patch / (ITEMS_X / LANES_X) * LANES_Y + lane / pair / LANES_X * pair + lane % pair) * VEC;
 
-  Lanes sums[TM][TN / VEC];
-  UNROLL for (int i = 0; i < TM; ++i) { UNROLL for (int j = 0; j < TN / VEC; ++j) sums[i][j].vector = 0; }
+  Lanes accumulators[TM][TN / VEC];
+  UNROLL for (int i = 0; i < TM; ++i) { UNROLL for (int j = 0; j < TN / VEC; ++j) accumulators[i][j].vector = 0; }
   Lanes a_values[2][TM / VEC];
   Lanes b_values[2][TN / VEC];
 #define READ(stage, step)                                                                                        \
@@ -259,7 +257,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
     COMMIT_COPIES();
     UNROLL for (int step = 0; step < STEPS - 1; ++step) {
       READ(reading, step + 1);
-      multiply(sums, a_values[step % 2], b_values[step % 2]);
+      multiply(accumulators, a_values[step % 2], b_values[step % 2]);
     }
     // The last step's values are in registers, and its arithmetic hides the change of tiles.
     PUT(writing);
@@ -268,9 +266,10 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
     writing = reading;
     reading = reading == (STAGES - 1) * STAGE_SIZE ? 0 : reading + STAGE_SIZE;
     READ(reading, 0);
-    multiply(sums, a_values[1], b_values[1]);
+    multiply(accumulators, a_values[1], b_values[1]);
   }
 
+  const Output out = PARTIAL_OUTPUT(get_group_id(2), SPLIT, OWN_PART(parts));
 #if SLICES > 1
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
@@ -279,9 +278,9 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
       const int row = i / VEC * ITEMS_Y * VEC + y + i % VEC;
       const int column = j * ITEMS_X * VEC + x;
       if (SLICES > 1) {
-        memory[((slice * BM + row) * BN + column) / VEC] = sums[i][j].vector;
+        memory[((slice * BM + row) * BN + column) / VEC] = accumulators[i][j].vector;
       } else if (first_row + row < m && first_column + column < n) {
-        emit(sums[i][j], first_row + row, first_column + column, n, alpha, beta, c, ldc, OWN_PART(parts));
+        store_run(&out, first_row + row, first_column + column, accumulators[i][j]);
       }
     }
   }
@@ -292,7 +291,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
     UNROLL for (int other = 1; other < SLICES; ++other) total.vector += memory[other * BM * BN / VEC + index];
     const int row = first_row + index / (BN / VEC);
     const int column = first_column + index % (BN / VEC) * VEC;
-    if (row < m && column < n) emit(total, row, column, n, alpha, beta, c, ldc, OWN_PART(parts));
+    if (row < m && column < n) store_run(&out, row, column, total);
   }
 #endif
 }

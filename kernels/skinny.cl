@@ -9,12 +9,14 @@
 // THIN     lines of the thin operand that an item multiplies at once
 // WIDE     an item's vectors of outputs, or its lines where they run along K
 // ITEMS_L  items that take different outputs
-// ITEMS_K  items that share an output's K, and add up their sums in local memory
+// ITEMS_K  items that share an output's K, and add up their accumulators in local memory
 // SPLIT_K  work-groups that share it too (see split_k.cl)
 
 #include "common.cl"
-#include "split_k.cl"
 #include "vectors.cl"
+// These need the vectors.
+#include "epilogue.cl"
+#include "split_k.cl"
 
 #define ITEMS (ITEMS_L * ITEMS_K)
 
@@ -30,7 +32,7 @@ typedef struct {
 
 #if WIDE_ALONG_K
 
-INLINE void sum_up(const Work* work, int item_l, int item_k, __local REAL sums[THIN][SPAN]) {
+INLINE void sum_up(const Work* work, int item_l, int item_k, __local REAL accumulators[THIN][SPAN]) {
   Lanes partial[THIN][WIDE];
   __global const STORAGE* lines[WIDE];
   UNROLL for (int j = 0; j < WIDE; ++j) {
@@ -55,7 +57,7 @@ INLINE void sum_up(const Work* work, int item_l, int item_k, __local REAL sums[T
       for (int step = whole + item_k; step < work->depth; step += ITEMS_K) {
         sum += load(work->thin[i] + step * work->thin_step) * load(lines[j] + step);
       }
-      sums[i][item_l * WIDE + j] = sum;
+      accumulators[i][item_l * WIDE + j] = sum;
     }
   }
 }
@@ -80,7 +82,7 @@ INLINE void accumulate(const Work* work, int item_l, int item_k, bool at_edge, L
   }
 }
 
-INLINE void sum_up(const Work* work, int item_l, int item_k, __local REAL sums[THIN][SPAN]) {
+INLINE void sum_up(const Work* work, int item_l, int item_k, __local REAL accumulators[THIN][SPAN]) {
   Lanes partial[THIN][WIDE];
   UNROLL for (int i = 0; i < THIN * WIDE; ++i) partial[i / WIDE][i % WIDE].vector = 0;
   if (work->outputs >= SPAN) {
@@ -89,7 +91,8 @@ INLINE void sum_up(const Work* work, int item_l, int item_k, __local REAL sums[T
     accumulate(work, item_l, item_k, true, partial);
   }
   UNROLL for (int i = 0; i < THIN; ++i) {
-    UNROLL for (int j = 0; j < WIDE; ++j)((__local Vector*)sums[i])[j * ITEMS_L + item_l] = partial[i][j].vector;
+    UNROLL for (int j = 0; j < WIDE; ++j)((__local Vector*)accumulators[i])[j * ITEMS_L + item_l] =
+        partial[i][j].vector;
   }
 }
 
@@ -98,7 +101,7 @@ INLINE void sum_up(const Work* work, int item_l, int item_k, __local REAL sums[T
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUMENTS, int part_depth,
                                                                       __global REAL* restrict parts) {
   // Items that lie side by side write a vector, or one element, apart in the banks.
-  __local REAL sums[ITEMS_K][THIN * SPAN + (WIDE_ALONG_K ? 1 : 0)] __attribute__((aligned(sizeof(Vector))));
+  __local REAL accumulators[ITEMS_K][THIN * SPAN + (WIDE_ALONG_K ? 1 : 0)] __attribute__((aligned(sizeof(Vector))));
   SELECT_PRODUCT(get_group_id(2));
   const int thin_size = THIN_IS_A ? m : n;
   const int thin_groups = (thin_size + THIN - 1) / THIN;
@@ -121,21 +124,18 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
 
   const uint item = get_local_id(0);
   const int item_k = WIDE_ALONG_K ? item % ITEMS_K : item / ITEMS_L;
-  sum_up(&work, WIDE_ALONG_K ? item / ITEMS_K : item % ITEMS_L, item_k, (__local REAL(*)[SPAN])sums[item_k]);
+  sum_up(&work, WIDE_ALONG_K ? item / ITEMS_K : item % ITEMS_L, item_k, (__local REAL(*)[SPAN])accumulators[item_k]);
   barrier(CLK_LOCAL_MEM_FENCE);
 
+  const Output out = PARTIAL_OUTPUT(get_group_id(2), SPLIT, OWN_PART(parts));
   for (uint index = item; index < THIN * SPAN; index += ITEMS) {
     const long thin = first_thin + index / SPAN;
     const long output = first_output + index % SPAN;
     if (thin >= thin_size || (int)(index % SPAN) >= work.outputs) continue;
     REAL sum = 0;
-    for (int other = 0; other < ITEMS_K; ++other) sum += sums[other][index];
+    for (int other = 0; other < ITEMS_K; ++other) sum += accumulators[other][index];
     const long row = THIN_IS_A ? thin : output;
     const long column = THIN_IS_A ? output : thin;
-    if (SPLIT) {
-      OWN_PART(parts)[row * n + column] = sum;
-    } else {
-      update(c + row * ldc + column, alpha, sum, beta);
-    }
+    store_element(&out, row, column, sum);
   }
 }

@@ -1,12 +1,11 @@
 // Split-K: where C is too small to fill the device, several work-groups each sum a part of K into their own m x n
 // matrix in a scratch buffer. A second launch adds the parts in a fixed order, so the result is deterministic.
-// Needs common.cl.
+// Needs epilogue.cl.
 
 // The part that this work-group writes: dimension 1 counts the parts, and dimension 2 the batch.
 #define OWN_PART(parts) ((parts) + (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * (long)m * n)
 
-__kernel void add_parts(int m, int n, int count, REAL alpha, __global const REAL* restrict parts, REAL beta,
-                        __global STORAGE* restrict c, int ldc, long stride_c) {
+__kernel void reduce_split_k(GEMM_ARGUMENTS, int count, __global const REAL* restrict parts) {
   const long size = (long)m * n;
   const long element = get_global_id(0);
   if (element >= size) return;
@@ -16,5 +15,6 @@ __kernel void add_parts(int m, int n, int count, REAL alpha, __global const REAL
   for (int part = 0; part < count; ++part) sum += parts[part * size];
   // A GPU divides 32 bits many times faster than 64.
   const long row = size <= UINT_MAX ? (uint)element / (uint)n : element / n;
-  update(c + get_global_id(1) * stride_c + row * ldc + (element - row * n), alpha, sum, beta);
+  const Output out = OUTPUT(get_global_id(1));
+  store_element(&out, row, element - row * n, sum);
 }

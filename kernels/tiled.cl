@@ -8,6 +8,7 @@
 // TILE_K      the depth of the tiles
 
 #include "common.cl"
+#include "epilogue.cl"
 
 __kernel __attribute__((reqd_work_group_size(WG_X, WG_Y, 1))) void gemm(GEMM_ARGUMENTS) {
   __local REAL a_tile[WG_Y][TILE_K];
@@ -17,14 +18,15 @@ __kernel __attribute__((reqd_work_group_size(WG_X, WG_Y, 1))) void gemm(GEMM_ARG
   const int column = get_global_id(0);
   const int row = get_global_id(1);
   SELECT_PRODUCT(get_global_id(2));
+  const Output out = OUTPUT(get_global_id(2));
 
-  REAL sum = 0;
+  REAL accumulator = 0;
   for (int first = 0; first < k; first += TILE_K) {
     for (int i = x; i < TILE_K; i += WG_X) a_tile[y][i] = row < m && first + i < k ? A_AT(row, first + i) : 0;
     for (int i = y; i < TILE_K; i += WG_Y) b_tile[i][x] = column < n && first + i < k ? B_AT(first + i, column) : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int i = 0; i < TILE_K; ++i) sum += a_tile[y][i] * b_tile[i][x];
+    for (int i = 0; i < TILE_K; ++i) accumulator += a_tile[y][i] * b_tile[i][x];
     barrier(CLK_LOCAL_MEM_FENCE);
   }
-  if (row < m && column < n) update(c + (long)row * ldc + column, alpha, sum, beta);
+  if (row < m && column < n) store_element(&out, row, column, accumulator);
 }

@@ -9,6 +9,7 @@
 // WG_X, WG_Y  the work-group's columns and rows
 
 #include "common.cl"
+#include "epilogue.cl"
 #include "repack.cl"
 
 __kernel void gemm(GEMM_ARGUMENTS, __global const STORAGE* restrict b_transposed) {
@@ -16,8 +17,9 @@ __kernel void gemm(GEMM_ARGUMENTS, __global const STORAGE* restrict b_transposed
   const int row = get_global_id(1);
   if (row >= m || column >= n) return;
   SELECT_PRODUCT(get_global_id(2));
+  const Output out = OUTPUT(get_global_id(2));
   __global const STORAGE* line = TRANS_B ? b + (long)column * ldb : b_transposed + (get_global_id(2) * n + column) * k;
-  REAL sum = 0;
-  for (int depth = 0; depth < k; ++depth) sum += A_AT(row, depth) * load(line + depth);
-  update(c + (long)row * ldc + column, alpha, sum, beta);
+  REAL accumulator = 0;
+  for (int depth = 0; depth < k; ++depth) accumulator += A_AT(row, depth) * load(line + depth);
+  store_element(&out, row, column, accumulator);
 }

@@ -45,9 +45,3 @@ INLINE Vector gather(__global const STORAGE* from, long step, int count) {
   UNROLL for (int i = 0; i < VEC; ++i) lanes.lane[i] = i < count ? load(from + i * step) : 0;
   return lanes.vector;
 }
-
-INLINE void update_vector(__global STORAGE* c, REAL alpha, Vector sum, REAL beta, bool aligned) {
-  Vector value = alpha * sum;
-  if (beta != 0) value += beta * load_vector(c, aligned);
-  store_vector(value, c, aligned);
-}

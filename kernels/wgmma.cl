@@ -1,13 +1,13 @@
 // Hopper's tensor cores through wgmma, which reads A and B straight from local memory and runs in the background.
 //
-//                 B  [ BK x BN ]            A warpgroup is 128 items, and owns 64 rows of the block. One more warp
-//   A [ BM x BK ]    [ warpgroup ]  C       has the copy engine fill the ring. Each stage has a barrier that says it
+//                 B  [ BK x BN ]            A warpgroup is 128 items, and owns 64 rows of the block. A producer warp
+//   A [ BM x BK ]    [ warpgroup ]  C       has TMA fill the ring. Each stage has a barrier that says it
 //                    [ warpgroup ]          is full, and one that says it is free again.
 //
 // BM, BN    the block's rows and columns
 // SWIZZLE   bytes in a tile's line, and so the tile's depth BK (see tensor_blocks.cl)
 // STAGES    tiles in local memory
-// BOXES     16 x 32 boxes of C that a warp can leave for the copy engine; with 0 it stores them itself
+// BOXES     16 x 32 boxes of C that a warp can leave for TMA; with 0 it stores them itself
 // SPLIT_K   blocks that share their K (see split_k.cl)
 // GROUP_M   rows of blocks that run together, to share B in the cache
 // RESIDENT  work-groups for each compute unit, which then take block after block; 0 gives each block its own
@@ -18,11 +18,13 @@
 #define WARPS (BM / 16)
 
 #include "common.cl"
+#include "epilogue.cl"
 #include "repack.cl"
 #include "split_k.cl"
 #include "tensor_blocks.cl"
-#include "tensor_maps.cl"
-#include "tensor_output.cl"
+// These need the blocks.
+#include "tensor_epilogue.cl"
+#include "tma.cl"
 
 #define BOX_LINE (32 * (int)sizeof(STORAGE))
 #define BOX_BYTES (16 * BOX_LINE)
@@ -36,8 +38,8 @@
 #define TEXT_(value) #value
 #define TEXT(value) TEXT_(value)
 
-// One instruction takes up to 128 sums. They are PTX registers with names of their own: sumG_0 to sumG_15 for each
-// group G of 32 columns.
+// One instruction takes up to 128 accumulators. They are PTX registers with names of their own: sumG_0 to sumG_15 for
+// each group G of 32 columns.
 #if BN == 64
 #define LATER_GROUPS(X) X(1)
 #elif BN == 128
@@ -46,17 +48,18 @@
 #define LATER_GROUPS(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
 #endif
 #define EACH_GROUP(X) X(0) LATER_GROUPS(X)
-#define LATER_SUMS(X, g) \
-  X(g, 1)                \
+#define LATER_ACCUMULATORS(X, g) \
+  X(g, 1)                        \
   X(g, 2) X(g, 3) X(g, 4) X(g, 5) X(g, 6) X(g, 7) X(g, 8) X(g, 9) X(g, 10) X(g, 11) X(g, 12) X(g, 13) X(g, 14) X(g, 15)
-#define EACH_SUM(X, g) X(g, 0) LATER_SUMS(X, g)
+#define EACH_ACCUMULATOR(X, g) X(g, 0) LATER_ACCUMULATORS(X, g)
 
 #define DECLARE_GROUP(g) ".reg .f32 sum" #g "_<16>;"
-#define LIST_SUM(g, i) ", sum" #g "_" #i
-#define LIST_GROUP(g) EACH_SUM(LIST_SUM, g)
-#define ALL_SUMS "{sum0_0" LATER_SUMS(LIST_SUM, 0) LATER_GROUPS(LIST_GROUP) "}"
-#define READ_SUM(g, i) __asm__ volatile("mov.f32 %0, sum" #g "_" #i ";" : "=f"(sums[i / 4][i % 4]));
-#define STORE_GROUP(g) EACH_SUM(READ_SUM, g) store_group(&out, sums, &block, warp, g, boxes, c_map);
+#define LIST_ACCUMULATOR(g, i) ", sum" #g "_" #i
+#define LIST_GROUP(g) EACH_ACCUMULATOR(LIST_ACCUMULATOR, g)
+#define ALL_ACCUMULATORS "{sum0_0" LATER_ACCUMULATORS(LIST_ACCUMULATOR, 0) LATER_GROUPS(LIST_GROUP) "}"
+#define READ_ACCUMULATOR(g, i) __asm__ volatile("mov.f32 %0, sum" #g "_" #i ";" : "=f"(accumulators[i / 4][i % 4]));
+#define STORE_GROUP(g) \
+  EACH_ACCUMULATOR(READ_ACCUMULATOR, g) store_group(&out, accumulators, &block, warp, g, boxes, c_map);
 
 #if defined(PRECISION_tf32)
 #define TYPES "k8.f32.tf32.tf32"
@@ -81,11 +84,11 @@ INLINE ulong descriptor(uint tile, int step, bool along_k) {
 // A place in the ring, with the parity of the times that it has been round.
 typedef struct {
   uint stage;
-  uint lap;
-} Turn;
+  uint phase;
+} PipelineState;
 
-INLINE void advance(Turn* turn) {
-  if (++turn->stage == STAGES) turn->stage = 0, turn->lap ^= 1;
+INLINE void advance(PipelineState* state) {
+  if (++state->stage == STAGES) state->stage = 0, state->phase ^= 1;
 }
 
 INLINE void map_operand(Map map, uint draft, Operand x, int lines, int k, int batch, int extent, bool along_k) {
@@ -100,16 +103,16 @@ INLINE void load_lines(uint to, Map map, int line, int extent, int step, int pro
   }
 }
 
-INLINE void fill_ring(const Grid* grid, uint ring, Map a_map, Map b_map) {
+INLINE void run_producer(const Grid* grid, uint ring, Map a_map, Map b_map) {
   acquire_map(a_map);
   acquire_map(b_map);
-  Turn turn = {0, 1};
+  PipelineState state = {0, 1};
   EACH_BLOCK(index, grid) {
     const Block block = block_at(grid, index);
-    for (int step = block.first_step; step - block.first_step < block.depth; step += BK, advance(&turn)) {
-      const uint tiles = ring + turn.stage * STAGE_BYTES;
-      const uint full = FULL(ring, turn.stage);
-      await_phase(FREE(ring, turn.stage), turn.lap);
+    for (int step = block.first_step; step - block.first_step < block.depth; step += BK, advance(&state)) {
+      const uint tiles = ring + state.stage * STAGE_BYTES;
+      const uint full = FULL(ring, state.stage);
+      await_phase(FREE(ring, state.stage), state.phase);
       arrive_expecting(full, STAGE_BYTES);
       load_lines(tiles, a_map, block.row, BM, step, block.product, A_ALONG_K, full);
       load_lines(tiles + A_BYTES, b_map, block.column, BN, step, block.product, B_ALONG_K, full);
@@ -122,31 +125,31 @@ INLINE void free_stage(uint ring, uint stage) {
   if (get_local_id(0) % 128 == 0) arrive(FREE(ring, stage));
 }
 
-INLINE void multiply_block(uint ring, uint warp, int depth, Turn* turn) {
+INLINE void run_main_loop(uint ring, uint warp, int depth, PipelineState* state) {
   uint previous = 0;
 #pragma unroll 1
-  for (int left = depth; left > 0; left -= BK, advance(turn)) {
-    const uint tiles = ring + turn->stage * STAGE_BYTES;
-    await_phase(FULL(ring, turn->stage), turn->lap);
+  for (int left = depth; left > 0; left -= BK, advance(state)) {
+    const uint tiles = ring + state->stage * STAGE_BYTES;
+    await_phase(FULL(ring, state->stage), state->phase);
     __asm__ volatile("//@wgmma.fence.sync.aligned;");
     UNROLL for (int step = 0; step < SWIZZLE / 32; ++step) {
-      // A block's first product replaces the sums of the block before.
+      // A block's first product replaces the accumulators of the block before.
       __asm__ volatile("//@{ .reg .pred adds; setp.ne.b32 adds, %2, 0; wgmma.mma_async.sync.aligned.m64n" TEXT(BN) TYPES
-                       " " ALL_SUMS ", %0, %1, adds, 1, 1" TRANSPOSES
+                       " " ALL_ACCUMULATORS ", %0, %1, adds, 1, 1" TRANSPOSES
                        "; }" ::"l"(descriptor(tiles + warp / 4 * 64 * SWIZZLE, step, A_ALONG_K)),
                        "l"(descriptor(tiles + A_BYTES, step, B_ALONG_K)), "r"(step > 0 ? 1 : depth - left));
     }
     __asm__ volatile("//@wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 1;" ::: "memory");
     if (left < depth) free_stage(ring, previous);
-    previous = turn->stage;
+    previous = state->stage;
   }
   __asm__ volatile("//@wgmma.wait_group.sync.aligned 0;" ::: "memory");
   free_stage(ring, previous);
 }
 
-// Stores a warp's sums for one group of 32 columns.
-INLINE void store_group(const Output* out, REAL sums[4][4], const Block* block, uint warp, int group, uint boxes,
-                        Map c_map) {
+// Stores a warp's accumulators for one group of 32 columns.
+INLINE void store_group(const Output* out, REAL accumulators[4][4], const Block* block, uint warp, int group,
+                        uint boxes, Map c_map) {
   const int row = block->row + 16 * warp;
   const int column = block->column + 32 * group;
 #if STORES_BOXES
@@ -157,7 +160,7 @@ INLINE void store_group(const Output* out, REAL sums[4][4], const Block* block, 
   UNROLL for (int i = 0; i < 8; ++i) {
     const uint to =
         box + swizzled_in((lane / 4 + i % 2 * 8) * BOX_LINE + (i / 2 * 8 + lane % 4 * 2) * sizeof(STORAGE), BOX_LINE);
-    const Pair pair = out->alpha * (Pair)(sums[i / 2][i % 2 * 2], sums[i / 2][i % 2 * 2 + 1]);
+    const Pair pair = finished_pair(out, accumulators[i / 2], i % 2);
 #ifdef PRECISION_tf32
     __asm__ volatile("st.shared.v2.f32 [%0], {%1, %2};" ::"r"(to), "f"(pair.x), "f"(pair.y));
 #else
@@ -168,7 +171,7 @@ INLINE void store_group(const Output* out, REAL sums[4][4], const Block* block, 
   SYNC_WARP();
   if (lane == 0) store_box(box, c_map, column, row, block->product);
 #else
-  store_tiles(out, sums, row, column);
+  store_tiles(out, accumulators, row, column);
 #endif
 }
 
@@ -200,16 +203,16 @@ __kernel __attribute__((reqd_work_group_size(32 * WARPS + 32, 1, 1))) void gemm(
   barrier(CLK_LOCAL_MEM_FENCE);
 
   if (warp == WARPS) {
-    if (leads_warp) fill_ring(&grid, ring, a_map, b_map);
+    if (leads_warp) run_producer(&grid, ring, a_map, b_map);
   } else {
     if (STORES_BOXES && leads_warp) acquire_map(c_map);
     const uint boxes = ring + STAGES * STAGE_BYTES + warp * BOXES * BOX_BYTES;
-    Turn turn = {0, 0};
+    PipelineState state = {0, 0};
     EACH_BLOCK(index, &grid) {
       const Block block = block_at(&grid, index);
-      multiply_block(ring, warp, block.depth, &turn);
-      const Output out = OUTPUT_OF(block);
-      REAL sums[4][4];
+      run_main_loop(ring, warp, block.depth, &state);
+      OUTPUT_OF(out, block);
+      REAL accumulators[4][4];
       EACH_GROUP(STORE_GROUP)
     }
     if (leads_warp) AWAIT_STORES(0);

@@ -11,14 +11,20 @@ Baselines::Baselines(const std::vector<Leaderboard>& leaderboards) {
   }
 }
 
+std::vector<const Row*> Baselines::beside(const Row& row) const {
+  const auto found = leaders_.find({row.problem, row.device->device.host});
+  std::vector<const Row*> rows = found != leaders_.end() ? found->second : std::vector<const Row*>();
+  std::erase_if(rows, [&](const Row* other) {
+    return (other->device != row.device && other->device->device.type != DeviceType::host) || other->stale != row.stale;
+  });
+  return rows;
+}
+
 Speedups Baselines::speedups(const Row& row) const {
-  const auto rivals = leaders_.find({row.problem, row.device->device.host});
-  if (row.status != Status::ok || rivals == leaders_.end()) return {};
+  if (row.status != Status::ok) return {};
   const auto vendor = runs_on_host_cores(row.device->device) ? VariantKind::cblas : VariantKind::cublas;
   Speedups result;
-  for (const Row* other : rivals->second) {
-    const bool beside = other->device == row.device || other->device->device.type == DeviceType::host;
-    if (!beside || other->stale != row.stale) continue;
+  for (const Row* other : beside(row)) {
     const double speedup = other->time.median / row.time.median;
     if (other->variant->baseline && !result.naive) result.naive = speedup;
     if (other->variant->kind == VariantKind::clblast && !result.clblast) result.clblast = speedup;

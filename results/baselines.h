@@ -11,11 +11,12 @@ struct Speedups {
   std::optional<double> vendor;
 };
 
-/// The leaders that a row is compared with: those of its own device, and the host's if that is the same hardware.
+/// The leaders that a row is compared with: those of its own device, and those of its machine's host.
 class Baselines {
  public:
   explicit Baselines(const std::vector<Leaderboard>& leaderboards);
 
+  [[nodiscard]] std::vector<const Row*> beside(const Row& row) const;
   [[nodiscard]] Speedups speedups(const Row& row) const;
 
  private:

@@ -1,6 +1,8 @@
 #include "results/ceilings.h"
 #include <algorithm>
 
+#include "tuner/core/operands.h"
+
 namespace gemmtune {
 namespace {
 
@@ -44,9 +46,12 @@ std::optional<Seconds> transfer_time(const StoredDevice& device, const Problem& 
   const std::vector<Probe> writes = successful(device, ProbeKind::write, kPageable);
   const std::vector<Probe> reads = successful(device, ProbeKind::read, kPageable);
   if (writes.empty() || reads.empty()) return std::nullopt;
-  const auto [a, b, c] = matrix_bytes(problem);
-  return time_for(writes, a) + time_for(writes, b) + (problem.beta != 0 ? time_for(writes, c) : Seconds(0)) +
-         time_for(reads, c);
+  Seconds time{};
+  for (const Operand& operand : operands_of(problem)) {
+    if (operand.role == Role::input || problem.beta != 0) time += time_for(writes, operand.bytes());
+    if (operand.role == Role::output) time += time_for(reads, operand.bytes());
+  }
+  return time;
 }
 
 void include_transfers(Snapshot& snapshot) {

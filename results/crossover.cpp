@@ -7,18 +7,17 @@
 namespace gemmtune {
 namespace {
 
-const Problem& problem_of(const HostComparison& host_comparison) { return host_comparison.device->problem->problem; }
+const Problem& problem_of(const HostComparison& pair) { return pair.device->problem->problem; }
 
-bool is_plain_square(const HostComparison& host_comparison) {
-  const Problem& p = problem_of(host_comparison);
+bool is_plain_square(const HostComparison& pair) {
+  const Problem& p = problem_of(pair);
   return p == with_tight_defaults({p.precision, p.m, p.m, p.m});
 }
 
 Crossover settle(const std::vector<HostComparison>& host_comparisons, bool with_transfers) {
   Crossover crossover{with_transfers, host_comparisons};
-  for (auto host_comparison = host_comparisons.rbegin();
-       host_comparison != host_comparisons.rend() && host_comparison->device_wins(); ++host_comparison)
-    crossover.from = *host_comparison;
+  for (auto pair = host_comparisons.rbegin(); pair != host_comparisons.rend() && pair->device_wins(); ++pair)
+    crossover.from = *pair;
   return crossover;
 }
 
@@ -44,12 +43,10 @@ std::vector<Crossover> crossovers(const std::vector<Leaderboard>& leaderboards) 
   std::map<std::tuple<std::string_view, std::string_view, Precision>, std::vector<HostComparison>> groups;
   for (const Leaderboard& leaderboard : leaderboards) {
     const StoredDevice& stored = *leaderboard.device;
-    const HostComparison host_comparison{leaderboard.winner(), host_winners[{stored.device.host, leaderboard.problem}]};
-    if (host_comparison.device == nullptr || host_comparison.host == nullptr ||
-        host_comparison.device == host_comparison.host)
-      continue;
-    if (!host_comparison.device->stale && !host_comparison.host->stale) {
-      groups[{stored.label, stored.id, problem_of(host_comparison).precision}].push_back(host_comparison);
+    const HostComparison pair{leaderboard.winner(), host_winners[{stored.device.host, leaderboard.problem}]};
+    if (pair.device == nullptr || pair.host == nullptr || pair.device == pair.host) continue;
+    if (!pair.device->stale && !pair.host->stale) {
+      groups[{stored.label, stored.id, problem_of(pair).precision}].push_back(pair);
     }
   }
 
@@ -57,13 +54,11 @@ std::vector<Crossover> crossovers(const std::vector<Leaderboard>& leaderboards) 
   for (auto& [key, host_comparisons] : groups) {
     if (std::ranges::count_if(host_comparisons, is_plain_square) >= 3)
       std::erase_if(host_comparisons, std::not_fn(is_plain_square));
-    std::ranges::stable_sort(host_comparisons, {},
-                             [](const HostComparison& host_comparison) { return flops(problem_of(host_comparison)); });
+    std::ranges::stable_sort(host_comparisons, {}, [](const HostComparison& pair) { return flops(problem_of(pair)); });
     result.push_back(settle(host_comparisons, false));
     if (!transfer_time(result.back().device(), problem_of(host_comparisons.front()))) continue;
-    for (HostComparison& host_comparison : host_comparisons)
-      host_comparison.transfers =
-          transfer_time(*host_comparison.device->device, problem_of(host_comparison)).value_or(Seconds(0));
+    for (HostComparison& pair : host_comparisons)
+      pair.transfers = transfer_time(*pair.device->device, problem_of(pair)).value_or(Seconds(0));
     result.push_back(settle(host_comparisons, true));
   }
   return result;

@@ -38,6 +38,28 @@ std::vector<const Row*> rank(const std::vector<const Row*>& rows) {
 
 }  // namespace
 
+/// Of a variant's versions, one decides if it is the only one, or is current and has a correct candidate. Its last
+/// final and what came after outrank its faster rows. Where no version decides, their candidates must all be compared.
+const char* const kOnlyLeaders = R"sql(
+(
+  WITH judged AS (
+    SELECT l.id, l.device_id, l.problem_id, v.name,
+           l.driver = d.driver AND l.variant_hash IS c.hash AND
+             EXISTS (SELECT 1 FROM standing WHERE lineup = l.id AND time_ms < 9e999) AS answers
+    FROM {} l JOIN device d ON d.id = l.device_id JOIN variant v ON v.hash = l.variant_hash
+    LEFT JOIN current_variant c ON c.device_id = l.device_id AND c.name = v.name),
+  version AS MATERIALIZED (
+    SELECT id, answers OR count(*) OVER variant = 1 AS decides, max(answers) OVER variant AS answered
+    FROM judged WINDOW variant AS (PARTITION BY device_id, problem_id, name))
+  SELECT run_id, number FROM version CROSS JOIN standing
+  WHERE decides AND standing.rowid IN (SELECT rowid FROM standing WHERE lineup = id ORDER BY time_ms LIMIT 2)
+  UNION
+  SELECT run_id, number FROM version CROSS JOIN standing
+  WHERE decides AND lineup = id AND measured_at >= (SELECT max(measured_at) FROM standing WHERE lineup = id AND is_final)
+  UNION
+  SELECT run_id, number FROM version CROSS JOIN standing WHERE NOT decides AND NOT answered AND lineup = id)
+CROSS JOIN measurement USING (run_id, number))sql";
+
 std::vector<const Row*> Leaderboard::leaders() const {
   std::vector<const Row*> result;
   std::set<std::string_view> seen;

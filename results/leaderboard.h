@@ -26,4 +26,8 @@ struct Leaderboard {
 /// A leaderboard for each device and problem, ordered by device and then by problem.
 std::vector<Leaderboard> leaderboards_of(const Snapshot& snapshot);
 
+/// The SQL source of the measurements that `ranking` can put first or second for a variant, among the lineups {}. It
+/// only saves reading the others: leaderboard.cpp alone decides the order.
+extern const char* const kOnlyLeaders;
+
 }  // namespace gemmtune

@@ -19,26 +19,13 @@ std::string time_stamp() {
   return fmt::format("{:%FT%T}.{:06}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(time)), micro);
 }
 
-template <typename Value>
-void bind(SQLite::Statement& statement, int place, const Value& value) {
-  statement.bind(place, value);
-}
-
-void bind(SQLite::Statement& statement, int place, const std::optional<double>& value) {
-  value ? statement.bind(place, *value) : statement.bind(place);
-}
-
-void bind(SQLite::Statement& statement, int place, const std::optional<Seconds>& time) {
-  time ? statement.bind(place, milliseconds(*time)) : statement.bind(place);
-}
+constexpr std::string_view kReplace = "REPLACE";
 
 struct Blob {
   std::string bytes;
 };
 
-void bind(SQLite::Statement& statement, int place, const Blob& blob) {
-  statement.bind(place, blob.bytes.data(), static_cast<int>(blob.bytes.size()));
-}
+const char* letter(bool transposed) { return transposed ? "T" : "N"; }
 
 std::string as_json(const std::vector<Seconds>& samples) {
   std::vector<double> values;
@@ -48,24 +35,41 @@ std::string as_json(const std::vector<Seconds>& samples) {
 
 }  // namespace
 
-SQLite::Statement& Store::prepared(const char* sql, std::size_t values) {
-  auto& statement = statements_[sql];
-  if (!statement) {
-    const std::string marks = join(std::vector<std::string>(values, "?"), ", ");
-    statement = std::make_unique<SQLite::Statement>(*database_, fmt::format(fmt::runtime(sql), marks));
-  }
-  statement->tryReset();
-  return *statement;
-}
+/// A column's name, and how to bind its value. Times are stored in milliseconds.
+struct Store::Value {
+  template <typename Type>
+  Value(const char* column, Type value)
+      : column(column), bind([value](SQLite::Statement& to, int place) { set(to, place, value); }) {}
 
-template <typename... Values>
-void Store::write(const char* sql, Values... values) {
+  static void set(SQLite::Statement& to, int place, const auto& value) { to.bind(place, value); }
+  static void set(SQLite::Statement& to, int place, Seconds time) { to.bind(place, milliseconds(time)); }
+  static void set(SQLite::Statement& to, int place, const Blob& blob) {
+    to.bind(place, blob.bytes.data(), static_cast<int>(blob.bytes.size()));
+  }
+  template <typename Type>
+  static void set(SQLite::Statement& to, int place, const std::optional<Type>& value) {
+    value ? set(to, place, *value) : to.bind(place);
+  }
+
+  const char* column;
+  std::function<void(SQLite::Statement&, int)> bind;
+};
+
+void Store::insert(const char* table, std::vector<Value> row, std::string_view on_conflict) {
   if (writes_.empty()) first_write_ = now();
-  writes_.emplace_back([this, sql, values...] {
-    SQLite::Statement& statement = prepared(sql, sizeof...(values));
-    int place = 0;
-    (gemmtune::bind(statement, ++place, values), ...);
-    statement.exec();
+  writes_.emplace_back([this, table, on_conflict, row = std::move(row)] {
+    auto& statement = statements_[table];
+    if (!statement) {
+      std::vector<std::string> columns;
+      std::ranges::transform(row, std::back_inserter(columns), &Value::column);
+      const std::string verb = on_conflict == kReplace ? "REPLACE" : "INSERT";
+      statement = std::make_unique<SQLite::Statement>(
+          *database_, fmt::format("{} INTO {} ({}) VALUES (:{}) {}", verb, table, join(columns, ", "),
+                                  join(columns, ", :"), on_conflict == kReplace ? "" : on_conflict));
+    }
+    statement->tryReset();
+    for (int i = 0; i < std::ssize(row); ++i) row[i].bind(*statement, i + 1);
+    statement->exec();
   });
 }
 
@@ -77,35 +81,54 @@ Store::Store(const std::string& path, const RunInfo& run) : path_(path), started
   }
   std::random_device entropy;
   run_id_ = fmt::format("{:08x}{:08x}", entropy(), entropy());
-  write("INSERT INTO run VALUES ({})", run_id_, started_at_, run.host, run.command, run.version);
+  insert("run", {{"id", run_id_},
+                 {"started_at", started_at_},
+                 {"host", run.host},
+                 {"command", run.command},
+                 {"gemmtune_version", run.version}});
   commit();
 }
 
 Store::~Store() = default;
 
 void Store::remember(const Device& d) {
-  write("INSERT OR REPLACE INTO device VALUES ({})", device_id(d), d.name, d.host, d.instance, name_of(d.type),
-        d.vendor, d.platform, d.driver, d.index, d.compute_units, d.clock_mhz, d.max_work_group_size, d.local_memory,
-        d.global_memory, d.vector_bytes, d.compute_capability, time_stamp());
+  // clang-format off
+  insert("device",
+         {{"id", device_id(d)}, {"name", d.name}, {"host", d.host}, {"instance", d.instance},
+          {"type", name_of(d.type)}, {"vendor", d.vendor}, {"platform", d.platform}, {"driver", d.driver},
+          {"position", d.index}, {"compute_units", d.compute_units}, {"clock_mhz", d.clock_mhz},
+          {"max_work_group_size", d.max_work_group_size}, {"local_memory", d.local_memory},
+          {"global_memory", d.global_memory}, {"vector_bytes", d.vector_bytes},
+          {"compute_capability", d.compute_capability}, {"seen_at", time_stamp()}},
+         kReplace);
+  // clang-format on
 }
 
 void Store::remember(const Variant& v, const Device& device) {
-  write("INSERT OR REPLACE INTO variant VALUES ({})", v.hash, v.name, name_of(v.kind), v.manifest_text, v.source,
-        v.path, v.version, int{v.baseline}, int{v.given}, v.family, int{v.checks_itself});
+  // clang-format off
+  insert("variant",
+         {{"hash", v.hash}, {"name", v.name}, {"kind", name_of(v.kind)}, {"manifest", v.manifest_text},
+          {"source", v.source}, {"path", v.path}, {"version", v.version}, {"baseline", int{v.baseline}},
+          {"given", int{v.given}}, {"family", v.family}, {"checks_itself", int{v.checks_itself}}}, kReplace);
+  // clang-format on
   for (const auto& [name, contents] : v.files)
-    write("INSERT OR IGNORE INTO variant_file VALUES ({})", v.hash, name, Blob{contents});
-  write("INSERT OR REPLACE INTO current_variant VALUES ({})", device_id(device), v.name, v.hash, time_stamp());
+    insert("variant_file", {{"hash", v.hash}, {"name", name}, {"contents", Blob{contents}}}, "ON CONFLICT DO NOTHING");
+  insert("current_variant",
+         {{"device_id", device_id(device)}, {"name", v.name}, {"hash", v.hash}, {"seen_at", time_stamp()}}, kReplace);
 }
 
 void Store::remember(const Problem& p, const std::string& name, double weight) {
-  write(
-      "INSERT INTO problem VALUES ({}) ON CONFLICT DO UPDATE SET"
-      " name = iif(excluded.name = '', name, excluded.name), seen_at = excluded.seen_at,"
-      " flops = excluded.flops, bytes = excluded.bytes,"
-      " weight = iif(excluded.name = '' AND excluded.weight = 1, weight, excluded.weight)",
-      problem_id(p), name, weight, p.m, p.n, p.k, p.batch, name_of(p.precision), name_of(p.layout),
-      p.trans_a ? "T" : "N", p.trans_b ? "T" : "N", p.lda, p.ldb, p.ldc, p.alpha, p.beta, name_of(p.cache), p.family,
-      describe(p.sizes), flops(p), moved_bytes(p), time_stamp());
+  // clang-format off
+  insert("problem",
+         {{"id", problem_id(p)}, {"name", name}, {"weight", weight}, {"m", p.m}, {"n", p.n}, {"k", p.k},
+          {"batch", p.batch}, {"precision", name_of(p.precision)}, {"layout", name_of(p.layout)},
+          {"trans_a", letter(p.trans_a)}, {"trans_b", letter(p.trans_b)}, {"lda", p.lda}, {"ldb", p.ldb},
+          {"ldc", p.ldc}, {"alpha", p.alpha}, {"beta", p.beta}, {"cache", name_of(p.cache)}, {"family", p.family},
+          {"sizes", describe(p.sizes)}, {"flops", flops(p)}, {"bytes", moved_bytes(p)}, {"seen_at", time_stamp()}},
+         "ON CONFLICT DO UPDATE SET name = iif(excluded.name = '', name, excluded.name), seen_at = excluded.seen_at,"
+         " flops = excluded.flops, bytes = excluded.bytes,"
+         " weight = iif(excluded.name = '' AND excluded.weight = 1, weight, excluded.weight)");
+  // clang-format on
 }
 
 void Store::add(const std::vector<Outcome>& outcomes, Stage stage) {
@@ -115,22 +138,35 @@ void Store::add(const std::vector<Outcome>& outcomes, Stage stage) {
     const auto if_ok = [ok = m.status == Status::ok](Seconds value) {
       return ok ? std::optional(value) : std::nullopt;
     };
-    write("INSERT INTO measurement VALUES ({})", run_id_, ++measurements_, measured_at, device_id(task.device),
-          task.device.driver, problem_id(task.problem), task.candidate.variant->hash,
-          describe(task.candidate.configuration), name_of(stage), name_of(m.status), m.reason, m.max_error,
-          if_ok(time.median), if_ok(time.low), if_ok(time.high), static_cast<std::int64_t>(m.samples.size()),
-          m.calls_per_sample, m.kernel_time, m.host_time, m.build_time, m.first_call_time, m.cold_start_time,
-          m.limits.launch.count(), m.limits.build.count(), m.limits.worthwhile.count(), m.options, as_json(m.samples),
-          m.log, m.measured_on);
+    // clang-format off
+    insert("measurement",
+           {{"run_id", run_id_}, {"number", ++measurements_}, {"measured_at", measured_at},
+            {"device_id", device_id(task.device)}, {"driver", task.device.driver},
+            {"problem_id", problem_id(task.problem)}, {"variant_hash", task.candidate.variant->hash},
+            {"parameters", describe(task.candidate.configuration)}, {"stage", name_of(stage)},
+            {"status", name_of(m.status)}, {"reason", m.reason}, {"max_error", m.max_error},
+            {"time_ms", if_ok(time.median)}, {"low_ms", if_ok(time.low)}, {"high_ms", if_ok(time.high)},
+            {"sample_count", std::ssize(m.samples)}, {"calls_per_sample", m.calls_per_sample},
+            {"kernel_ms", m.kernel_time}, {"host_ms", m.host_time}, {"build_ms", m.build_time},
+            {"first_call_ms", m.first_call_time}, {"cold_start_ms", m.cold_start_time},
+            {"timeout_s", m.limits.launch.count()}, {"build_timeout_s", m.limits.build.count()},
+            {"worthwhile_s", m.limits.worthwhile.count()}, {"options", m.options}, {"samples_ms", as_json(m.samples)},
+            {"log", m.log}, {"measured_on", m.measured_on}});
+    // clang-format on
   }
 }
 
 void Store::add(const std::vector<Probe>& probes, const Device& device) {
   const std::string measured_at = time_stamp();
   for (const Probe& p : probes) {
-    write("INSERT INTO probe VALUES ({})", run_id_, ++measurements_, measured_at, device_id(device), device.driver,
-          name_of(p.kind), p.subject, p.method, p.bytes, p.work_group, p.flops,
-          p.failure.empty() ? std::optional(p.time) : std::nullopt, p.failure);
+    const auto time = p.failure.empty() ? std::optional(p.time) : std::nullopt;
+    // clang-format off
+    insert("probe",
+           {{"run_id", run_id_}, {"number", ++measurements_}, {"measured_at", measured_at},
+            {"device_id", device_id(device)}, {"driver", device.driver}, {"kind", name_of(p.kind)},
+            {"subject", p.subject}, {"method", p.method}, {"bytes", p.bytes}, {"work_group", p.work_group},
+            {"flops", p.flops}, {"time_ms", time}, {"failure", p.failure}});
+    // clang-format on
   }
 }
 

@@ -51,14 +51,14 @@ class Store {
   void commit_if_due();
 
  private:
-  /// The SQL has {} where the list of values goes.
-  template <typename... Values>
-  void write(const char* sql, Values... values);
-  SQLite::Statement& prepared(const char* sql, std::size_t values);
+  struct Value;
+
+  /// Queues a row for the table. `on_conflict` is the SQL that says what becomes of an earlier one with its key.
+  void insert(const char* table, std::vector<Value> row, std::string_view on_conflict = "");
 
   std::string path_;
   std::unique_ptr<SQLite::Database> database_;
-  std::map<const char*, std::unique_ptr<SQLite::Statement>> statements_;
+  std::map<std::string_view, std::unique_ptr<SQLite::Statement>> statements_;  ///< By table.
   std::string run_id_;
   std::string started_at_;
   std::int64_t measurements_ = 0;

@@ -72,7 +72,7 @@ std::string clblast_header(const std::vector<Leaderboard>& leaderboards) {
     });
     const Problem& problem = leaderboard.problem->problem;
     groups[fmt::format("{}, Precision::k{}", c_string(leaderboard.device->device.name),
-                       problem.precision == Precision::fp64 ? "Double" : "Single")]
+                       needs_fp64(problem.precision) ? "Double" : "Single")]
         .push_back({problem, leaderboard.problem->weight * (*stock)->time.median,
                     stock != tuned ? ClBlastSettings() : clblast_settings(candidate_of(**tuned).configuration)});
   }

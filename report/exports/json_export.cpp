@@ -10,8 +10,11 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json argument_json(const auto& value) { return value; }
-Json argument_json(const LocalMemory& local) { return {{"local_bytes", local.bytes}}; }
+Json argument_json(const Argument& argument) {
+  if (argument.kind == ArgumentKind::operand || argument.kind == ArgumentKind::scratch) return argument.text;
+  const Json value = std::visit([](auto number) { return Json(number); }, argument.value);
+  return argument.kind == ArgumentKind::local ? Json{{"local_bytes", value}} : value;
+}
 
 Json kernel_json(const Row& row) {
   const Candidate candidate = candidate_of(row);
@@ -20,8 +23,7 @@ Json kernel_json(const Row& row) {
   Json launches = Json::array();
   for (const Launch& launch : call.launches) {
     Json arguments = Json::array();
-    for (const Argument& argument : launch.arguments)
-      arguments.push_back(std::visit([](const auto& value) { return argument_json(value); }, argument));
+    for (const Argument& argument : launch.arguments) arguments.push_back(argument_json(argument));
     launches.push_back(
         {{"kernel", launch.kernel}, {"arguments", arguments}, {"global", launch.global}, {"local", launch.local}});
   }
@@ -31,7 +33,7 @@ Json kernel_json(const Row& row) {
           {"source_hash", row.variant->hash},
           {"options", call.options},
           {"ptx_target", manifest.ptx_target},
-          {"scratch_bytes", call.scratch_bytes},
+          {"scratch_bytes", std::map(call.scratch.begin(), call.scratch.end())},
           {"launches", launches}};
 }
 

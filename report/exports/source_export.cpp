@@ -63,16 +63,12 @@ void set_up_launch(const Manifest& manifest, std::size_t index, Precision precis
       c_string(form.kernel)));
   for (std::size_t place = 0; place < form.arguments.size(); ++place) {
     const ArgumentForm& argument = form.arguments[place];
-    const auto scratch = std::ranges::find(manifest.scratch, argument.text, &NamedExpression::name);
-    if (scratch != manifest.scratch.end()) {
-      lines.push_back(
-          fmt::format("    GT_SET(kernel, {}, cl_mem, plan->scratch[{}]);", place, scratch - manifest.scratch.begin()));
-    } else if (argument.type != ArgumentType::buffer) {
-      const char* real = precision == Precision::fp64 ? "cl_double" : "cl_float";
-      const char* type = argument.type == ArgumentType::real    ? real
-                         : argument.type == ArgumentType::int64 ? "cl_long"
-                                                                : "cl_int";
-      lines.push_back(fmt::format("    GT_SET(kernel, {}, {}, {});", place, type, translator.code(argument.value)));
+    if (argument.kind == ArgumentKind::scratch) {
+      lines.push_back(fmt::format("    GT_SET(kernel, {}, cl_mem, plan->scratch[{}]);", place, argument.index));
+    } else if (argument.type) {
+      lines.push_back(fmt::format("    GT_SET(kernel, {}, cl_{}, {});", place,
+                                  traits(resolved(*argument.type, precision)).opencl_name,
+                                  translator.code(argument.value)));
     }
   }
   for (const auto& [member, sizes] : {std::pair{"global", &form.global}, {"local", &form.local}}) {
@@ -106,9 +102,9 @@ std::string enqueue(const Manifest& manifest) {
     const std::string launch = fmt::format("plan->launch[{}]", i);
     lines.push_back(fmt::format("  if ({}.kernel != NULL) {{", launch));
     for (std::size_t place = 0; place < form.arguments.size(); ++place) {
-      const std::string& text = form.arguments[place].text;
-      if (text != "a" && text != "b" && text != "c") continue;
-      lines.push_back(fmt::format("    GT_SET({}.kernel, {}, cl_mem, matrices[{}]);", launch, place, text[0] - 'a'));
+      const ArgumentForm& argument = form.arguments[place];
+      if (argument.kind != ArgumentKind::operand) continue;
+      lines.push_back(fmt::format("    GT_SET({}.kernel, {}, cl_mem, matrices[{}]);", launch, place, argument.index));
     }
     lines.push_back(
         fmt::format("    GT_TRY(clEnqueueNDRangeKernel(queue, {0}.kernel, {1}, NULL, {0}.global,\n        {2}, 0, "

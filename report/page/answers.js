@@ -4,9 +4,9 @@
 function against(ours, theirs, name = theirs[0].variant.name) {
   const pairs = theirs.filter((row) => ours.get(row.problem)?.stale === row.stale).map((row) => [ours.get(row.problem), row]);
   const total = (side, time) => pairs.reduce((sum, pair) => sum + pair[side].problem.weight * pair[side][time], 0);
-  const ahead = ([first, second]) => first.high < second.low && second.ms / first.ms > 1.01;
-  const faster = pairs.filter(ahead).length;
-  const slower = pairs.filter(([our, their]) => ahead([their, our])).length;
+  const apart = pairs.filter(([our, their]) => our !== their && !our.levelWith.includes(their.variant));
+  const faster = apart.filter(([our, their]) => our.ms < their.ms).length;
+  const slower = apart.length - faster;
   const same = pairs.every(([our, their]) => our === their);
   return {
     name,

@@ -3,17 +3,15 @@
 const raw = JSON.parse(document.getElementById("data").textContent);
 const { devices, variants, texts } = raw;
 
-// `own` has the family and the counts of a problem that is no GEMM.
-const problems = raw.problems.map(([m, n, k, batch, precision, traits, options, name, weight, elementBytes, own]) => ({
-  m, n, k, weight,
+// Only a GEMM has a `size`.
+const problems = raw.problems.map(([size, traits, options, precision, family, name, weight, flops, bytes]) => ({
+  weight, flops, bytes,
+  ...Object.fromEntries(["m", "n", "k"].map((side, i) => [side, Number(size.split("x")[i] || 1)])),
   precision: texts[precision],
+  family: texts[family],
   name: texts[name],
-  label: own ? texts[traits] : `${m}×${n}×${k}${texts[traits]}`,
-  options: own ? texts[options].trim() : `--size ${m}x${n}x${k}${texts[options]}`,
-  family: "",
-  flops: 2 * m * n * k * batch,
-  bytes: (m * k + k * n + m * n) * batch * elementBytes,
-  ...own,
+  label: size.replaceAll("x", "×") + texts[traits],
+  options: `${size && `--size ${size}`}${texts[options]}`.trim(),
 }));
 
 /** Problems of one kind can share a kernel, and a chart. @param {{family: string, precision: string}} problem */
@@ -21,12 +19,13 @@ const kindOf = (problem) => `${problem.family} ${problem.precision}`.trim();
 
 /** Each variant's best on each device and problem. */
 const leaders = raw.leaders.map(
-  ([device, problem, variant, parameters, ms, low, high, wins, stale, tiesWith, vsNaive, vsClblast, vsVendor]) => ({
+  ([device, problem, variant, parameters, ms, low, high, wins, stale, tiesWith, vsNaive, vsClblast, vsVendor, level]) => ({
     device: devices[device],
     problem: problems[problem],
     variant: variants[variant],
     parameters: texts[parameters],
     tiesWith: texts[tiesWith],
+    levelWith: level.map((place) => variants[place]),
     gflops: gflopsOf(problems[problem], ms),
     ms, low, high, wins, stale, vsNaive, vsClblast, vsVendor,
   }),

@@ -120,19 +120,17 @@ class PageData {
   std::size_t problem(const Row& row) {
     return problems_.number(row.problem, [&] {
       const auto& [p, name, weight] = *row.problem;
-      const std::string label = describe(p);
-      PageJson entry{p.m,
-                     p.n,
-                     p.k,
-                     p.batch,
-                     text(name_of(p.precision)),
-                     text(p.is_gemm() ? label.substr(label.find(' ')) : label),
-                     text(options_for(p)),
-                     text(name),
-                     weight,
-                     element_bytes(p.precision)};
-      if (!p.is_gemm()) entry.push_back({{"family", p.family}, {"flops", flops(p)}, {"bytes", moved_bytes(p)}});
-      return entry;
+      // What follows a GEMM's size recurs, so it is kept apart.
+      const std::string size = p.is_gemm() ? fmt::format("{}x{}x{}", p.m, p.n, p.k) : "";
+      return PageJson{size,
+                      text(describe(p).substr(size.size())),
+                      text(options_for(p)),
+                      text(name_of(p.precision)),
+                      text(p.family),
+                      text(name),
+                      weight,
+                      flops(p),
+                      moved_bytes(p)};
     });
   }
 
@@ -146,11 +144,15 @@ class PageData {
                            : leaderboard.ranking.size() > 1 ? leaderboard.ranking[1]
                                                             : nullptr;
         const bool tie = rival != nullptr && rival->stale == row->stale && is_tie(row->time, rival->time);
+        PageJson level = PageJson::array();
+        for (const Row* other : baselines.beside(*row)) {
+          if (other != row && is_tie(row->time, other->time)) level.push_back(variant(*other));
+        }
         const Speedups speedups = baselines.speedups(*row);
         list.push_back({device(*row), problem(*row), variant(*row), text(row->parameters), ms(row->time.median),
                         ms(row->time.low), ms(row->time.high), int{wins}, int{row->stale},
                         text(tie ? rival->variant->name : ""), rounded(speedups.naive), rounded(speedups.clblast),
-                        rounded(speedups.vendor)});
+                        rounded(speedups.vendor), level});
       }
     }
     return list;
@@ -230,10 +232,9 @@ class PageData {
       PageJson points = PageJson::array();
       for (std::size_t i = 0; i < crossover.host_comparisons.size();
            i += 1 + crossover.host_comparisons.size() / kMostPoints) {
-        const HostComparison& host_comparison = crossover.host_comparisons[i];
-        points.push_back({problem(*host_comparison.device),
-                          ms(host_comparison.device->time.median + host_comparison.transfers),
-                          ms(host_comparison.host->time.median)});
+        const HostComparison& pair = crossover.host_comparisons[i];
+        points.push_back(
+            {problem(*pair.device), ms(pair.device->time.median + pair.transfers), ms(pair.host->time.median)});
       }
       list.push_back({{"device", device(*crossover.host_comparisons.front().device)},
                       {"precision", name_of(crossover.precision())},

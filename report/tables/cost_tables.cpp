@@ -29,8 +29,8 @@ bool wins_all(const Crossover& crossover) {
 }
 
 Fields crossover_fields(const Crossover& crossover) {
-  const HostComparison host_comparison = crossover.from.value_or(crossover.host_comparisons.back());
-  const Problem& problem = host_comparison.device->problem->problem;
+  const HostComparison pair = crossover.from.value_or(crossover.host_comparisons.back());
+  const Problem& problem = pair.device->problem->problem;
   return {{"device", crossover.device().label},
           {"precision", name_of(crossover.precision())},
           {"data", crossover.with_transfers ? "transfers" : "resident"},
@@ -40,12 +40,12 @@ Fields crossover_fields(const Crossover& crossover) {
           {"m", problem.m},
           {"n", problem.n},
           {"k", problem.k},
-          {"variant", host_comparison.device->variant->name},
-          {"device_ms", in_ms(host_comparison.device->time.median + host_comparison.transfers)},
-          {"host_variant", host_comparison.host->variant->name},
-          {"host_ms", in_ms(host_comparison.host->time.median)},
-          {"cold_start_ms", in_ms(host_comparison.device->cold_start_time)},
-          {"calls_to_repay", if_positive(crossover.from ? host_comparison.calls_to_repay().value_or(0) : 0)},
+          {"variant", pair.device->variant->name},
+          {"device_ms", in_ms(pair.device->time.median + pair.transfers)},
+          {"host_variant", pair.host->variant->name},
+          {"host_ms", in_ms(pair.host->time.median)},
+          {"cold_start_ms", in_ms(pair.device->cold_start_time)},
+          {"calls_to_repay", if_positive(crossover.from ? pair.calls_to_repay().value_or(0) : 0)},
           {"problems", std::ssize(crossover.host_comparisons)}};
 }
 
@@ -94,9 +94,7 @@ Table change_table(const std::vector<Change>& changes) {
 }
 
 std::string describe(const Crossover& crossover) {
-  const auto shape = [](const HostComparison& host_comparison) {
-    return describe(host_comparison.device->problem->problem);
-  };
+  const auto shape = [](const HostComparison& pair) { return describe(pair.device->problem->problem); };
   const char* data = crossover.with_transfers ? "With transfers" : "With resident data";
   if (!crossover.from) {
     const bool sometimes = std::ranges::any_of(crossover.host_comparisons, &HostComparison::device_wins);

@@ -19,7 +19,7 @@ class OutputFiles : public testing::Test {
  protected:
   OutputFiles() {
     const Variant kernel = sample_kernel("mine");
-    folder.write("mine.toml", kernel.manifest);
+    folder.write("mine.toml", kernel.manifest_text);
     folder.write("mine.cl", "#include \"parts/body.h\"\n");
     folder.write("parts/body.h", kernel.source);
     succeeds(kTune);

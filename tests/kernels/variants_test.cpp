@@ -2,6 +2,7 @@
 #include "tests/support/problems.h"
 #include "tests/support/real_machine.h"
 #include "tests/support/samples.h"
+#include "tuner/core/statistics.h"
 #include "tuner/space/call.h"
 #include "tuner/space/variant_space.h"
 #include "tuner/tuning/catalog.h"
@@ -170,10 +171,17 @@ TEST(Library, ClBlastMatchesTheReference) {
 
 TEST(Library, ClBlastsTimeCoversItsWholeCall) {
   // At this size it ends with a short kernel that strips the padding, and its own event covers only that one.
-  const Measurement result =
-      RealMachine().measure(library(VariantKind::clblast), shape(1000, 1000, 1000), {.launch = kForever});
-  ASSERT_EQ(result.reason, "");
-  EXPECT_NEAR(result.samples.at(0) / result.host_time.value_or(kForever), 1, 0.1 * kSlack);
+  RealMachine machine;
+  machine.pool.submit({Action::measure,
+                       machine.pocl,
+                       shape(1000, 1000, 1000),
+                       library(VariantKind::clblast),
+                       {.launch = kForever},
+                       std::nullopt,
+                       7});
+  const Measurement result = machine.pool.wait(now() + kForever).value_or(Outcome()).measurement;
+  ASSERT_THAT(result.samples, SizeIs(7)) << result.reason;
+  EXPECT_NEAR(estimate(result.samples).median / result.host_time.value_or(kForever), 1, 0.1);
 }
 
 }  // namespace

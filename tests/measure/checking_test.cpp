@@ -5,17 +5,17 @@
 #include "tests/support/fake_backend.h"
 #include "tests/support/problems.h"
 #include "tests/support/samples.h"
-#include "tuner/measure/matrix_workspace.h"
+#include "tuner/measure/gemm_reference.h"
 
 namespace gemmtune {
 namespace {
 
-using Solve = std::function<void(const Operands&)>;
+using Solve = std::function<void(const CallData&)>;
 
 /// Why the check fails; empty if it passes.
-std::string verdict(MatrixWorkspace& workspace, const Solve& solve) {
+std::string verdict(Workspace& workspace, const Solve& solve) {
   workspace.reset();
-  solve(workspace.operands());
+  solve(workspace.data());
   try {
     workspace.check();
   } catch (const CandidateFailure& failure) {
@@ -26,15 +26,15 @@ std::string verdict(MatrixWorkspace& workspace, const Solve& solve) {
 
 std::string verdict(const Problem& problem, const Solve& solve) {
   FakeBackend backend;
-  MatrixWorkspace workspace(backend, problem);
+  Workspace workspace = std::move(*gemm_workspace(backend, problem));
   return verdict(workspace, solve);
 }
 
 /// A right fp32 product, and then one element of a matrix moved by `change`.
-Solve spoiling(void* Operands::*matrix, std::int64_t index, float change) {
-  return [=](const Operands& operands) {
+Solve spoiling(GemmOperand matrix, std::int64_t index, float change) {
+  return [=](const CallData& operands) {
     multiply_rightly<float>(operands);
-    float& element = static_cast<float*>(operands.*matrix)[index];
+    float& element = static_cast<float*>(operands.handles[matrix])[index];
     element = std::isnan(element) ? change : element + change;
   };
 }
@@ -64,24 +64,25 @@ TEST(Checking, OneBadElementAnywhereIsCaught) {
     const Storage c = storage_of_c(problem);
     const std::int64_t index = draw(0, problem.batch * c.lines - 1) * c.ld + draw(0, c.length - 1);
     for (const float change : {1e-3F, NAN, INFINITY}) {
-      RC_ASSERT(verdict(problem, spoiling(&Operands::c, index, change)).starts_with("wrong: C["));
+      RC_ASSERT(verdict(problem, spoiling(kC, index, change)).starts_with("wrong: C["));
     }
   }));
 }
 
 TEST(Checking, TheReasonNamesTheElement) {
-  EXPECT_THAT(verdict(shape(300, 300, 4), spoiling(&Operands::c, 299 * 300 + 298, 1)), HasSubstr("C[299, 298] is"));
+  EXPECT_THAT(verdict(shape(300, 300, 4), spoiling(kC, 299 * 300 + 298, 1)), HasSubstr("C[299, 298] is"));
   const Problem by_columns = with_tight_defaults({.m = 5, .n = 7, .layout = Layout::col});
-  EXPECT_THAT(verdict(by_columns, spoiling(&Operands::c, 6 * 5 + 2, 1)), HasSubstr("C[2, 6] is"));
+  EXPECT_THAT(verdict(by_columns, spoiling(kC, 6 * 5 + 2, 1)), HasSubstr("C[2, 6] is"));
 }
 
 TEST(Checking, AnUnwrittenElementIsCaughtAfterARightCandidate) {
   for (const double beta : {0.0, 1.0}) {
     FakeBackend backend;
-    MatrixWorkspace workspace(backend, with_tight_defaults({.m = 9, .n = 9, .k = 9, .beta = beta}));
+    Workspace workspace =
+        std::move(*gemm_workspace(backend, with_tight_defaults({.m = 9, .n = 9, .k = 9, .beta = beta})));
     ASSERT_EQ(verdict(workspace, multiply_rightly<float>), "");
-    const auto lazy = [](const Operands& operands) {
-      float& last = static_cast<float*>(operands.c)[80];
+    const auto lazy = [](const CallData& operands) {
+      float& last = static_cast<float*>(operands.handles[kC])[80];
       const float before = last;
       multiply_rightly<float>(operands);
       last = before;
@@ -92,7 +93,7 @@ TEST(Checking, AnUnwrittenElementIsCaughtAfterARightCandidate) {
 
 TEST(Checking, ADroppedTileOfKIsCaught) {
   for (const std::int64_t k : {64, 4096, 500'000}) {
-    const auto dropping = [k](const Operands& operands) {
+    const auto dropping = [k](const CallData& operands) {
       multiply<float>(operands, [k](float a, float b, std::int64_t depth) { return depth < k - 8 ? a * b : 0; });
     };
     EXPECT_THAT(verdict(shape(4, 4, k), dropping), HasSubstr("wrong: C[")) << k;
@@ -101,14 +102,14 @@ TEST(Checking, ADroppedTileOfKIsCaught) {
 
 TEST(Checking, StrayWritesAreCaughtAndMended) {
   FakeBackend backend;
-  MatrixWorkspace workspace(backend, with_tight_defaults({.m = 8, .n = 8, .k = 8, .ldc = 10}));
+  Workspace workspace = std::move(*gemm_workspace(backend, with_tight_defaults({.m = 8, .n = 8, .k = 8, .ldc = 10})));
   const std::vector<std::pair<Solve, std::string>> cases{
-      {spoiling(&Operands::a, 63, 1e-6F), "changed its input A"},
-      {spoiling(&Operands::b, 0, 1), "changed its input B"},
-      {spoiling(&Operands::c, 18, 0), "padding of C"},
-      {spoiling(&Operands::c, 80, 0), "past the end of C"},
-      {spoiling(&Operands::c, -1, 0), "before the start of C"},
-      {spoiling(&Operands::a, 64, 0), "past the end of A"},
+      {spoiling(kA, 63, 1e-6F), "changed its input A"},
+      {spoiling(kB, 0, 1), "changed its input B"},
+      {spoiling(kC, 18, 0), "padding of C"},
+      {spoiling(kC, 80, 0), "past the end of C"},
+      {spoiling(kC, -1, 0), "before the start of C"},
+      {spoiling(kA, 64, 0), "past the end of A"},
   };
   for (const auto& [solve, reason] : cases) {
     EXPECT_THAT(verdict(workspace, solve), HasSubstr(reason));
@@ -121,10 +122,10 @@ TEST(Checking, LowerPrecisionCannotPass) {
   const auto narrow = [](float x) {
     return std::bit_cast<float>((std::bit_cast<std::uint32_t>(x) + 0x1000U) & ~0x1fffU);
   };
-  const auto as_tf32 = [&](const Operands& operands) {
+  const auto as_tf32 = [&](const CallData& operands) {
     multiply<float>(operands, [&](float a, float b, std::int64_t /*depth*/) { return narrow(a) * narrow(b); });
   };
-  const auto as_fp32 = [](const Operands& operands) {
+  const auto as_fp32 = [](const CallData& operands) {
     multiply<double>(operands, [](double a, double b, std::int64_t /*depth*/) { return static_cast<float>(a * b); });
   };
   for (const std::int64_t k : {1, 64, 4096, 65'536, 500'000}) {
@@ -140,8 +141,7 @@ TEST(Checking, At4096ItIsNoSecondGemm) {
   // A plain fp64 product of this size takes a core 20 seconds or more.
   constexpr std::int64_t kSide = 4096;
   const Instant start = now();
-  const std::vector<std::byte> zeros(kSide * kSide * sizeof(float));
-  EXPECT_TRUE(Reference(shape(kSide, kSide, kSide)).compare(0, zeros).first_mismatch);
+  EXPECT_THAT(verdict(shape(kSide, kSide, kSide), [](const CallData& /*data*/) {}), HasSubstr("C[0, 0] is NaN"));
   EXPECT_LT(since(start).count(), kSlack);
 }
 

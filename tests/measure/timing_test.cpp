@@ -51,7 +51,7 @@ TEST(Sampler, RetriesAReadingThatTheHostSleptThrough) {
 class Timing : public testing::Test {
  protected:
   Timing() : backend(new FakeBackend), measurer(std::unique_ptr<Backend>(backend), fake_gpu(), [](Phase /*phase*/) {}) {
-    backend->solve = [](const Operands& operands) {
+    backend->solve = [](const CallData& operands) {
       multiply_rightly<float>(operands);
       std::this_thread::sleep_for(Seconds(0.01));
     };
@@ -71,7 +71,7 @@ TEST_F(Timing, TheCheckedFirstCallIsNoSample) {
 }
 
 TEST_F(Timing, AWrongCandidateIsNeverTimed) {
-  backend->solve = [](const Operands& /*operands*/) {};
+  backend->solve = [](const CallData& /*operands*/) {};
   for (const Action action : {Action::measure, Action::sample}) {
     task.action = action;
     const Measurement result = measurer.run(task, "");

@@ -6,6 +6,8 @@
 #include "tests/support/problems.h"
 #include "tests/support/process.h"
 #include "tests/support/samples.h"
+#include "tuner/backends/opencl_target.h"
+#include "tuner/measure/gemm_reference.h"
 #include "tuner/opencl/api.h"
 #include "tuner/workers/kernel_cache.h"
 
@@ -20,7 +22,7 @@ std::vector<float> numbers(std::size_t count, int seed) {
 }
 
 gemmtune_problem as_given(const Problem& p) {
-  gemmtune_problem given = product(p.m, p.n, p.k);
+  gemmtune_problem given = product(p.m, p.n, p.k, static_cast<gemmtune_precision>(p.precision));
   given.layout = p.layout == Layout::row ? GEMMTUNE_ROW_MAJOR : GEMMTUNE_COL_MAJOR;
   given.trans_a = p.trans_a ? GEMMTUNE_TRANS : GEMMTUNE_NO_TRANS;
   given.trans_b = p.trans_b ? GEMMTUNE_TRANS : GEMMTUNE_NO_TRANS;
@@ -49,7 +51,7 @@ class RunTime : public testing::Test {
     for (std::size_t i = 0; i < 3; ++i) {
       const Storage& s = storages.at(i);
       offsets.at(i) = memory[home(i)].size() - skipped + arrangement.offset;
-      memory[home(i)] = numbers(skipped + offsets.at(i) + p.batch * s.stride() - s.ld + s.length, static_cast<int>(i));
+      memory[home(i)] = numbers(skipped + offsets.at(i) + p.batch * s.stride - s.ld + s.length, static_cast<int>(i));
     }
     std::vector<cl::Buffer> wholes;
     std::vector<cl::Buffer> parts;
@@ -63,10 +65,27 @@ class RunTime : public testing::Test {
 
     const auto host = [&](std::size_t i) { return &memory[home(i)][skipped + offsets.at(i)]; };
     const bool swapped = p.layout == Layout::col;
-    multiply_rightly<float>({as_row_major(p), host(swapped ? 1 : 0), host(swapped ? 0 : 1), host(2)});
+    multiply_rightly<float>({as_row_major(p), {host(swapped ? 1 : 0), host(swapped ? 0 : 1), host(2)}});
     std::vector<float> found(memory.back().size());
     on.enqueueReadBuffer(wholes.back(), CL_TRUE, 0, 4 * found.size(), found.data());
     return found == memory.back();
+  }
+
+  OpenClTarget& target() {
+    return target_ ? *target_ : target_.emplace(select_devices(list_devices(), "pthread").front());
+  }
+
+  /// Why the tuner's own check fails after a call on the problem's operands; empty if it passes.
+  std::string fault_of(const Problem& problem, const std::function<void(const std::vector<void*>&)>& call) {
+    const auto workspace = gemm_workspace(target(), problem);
+    workspace->reset();
+    call(workspace->data().as_given().handles);
+    try {
+      workspace->check();
+    } catch (const CandidateFailure& failure) {
+      return failure.what();
+    }
+    return {};
   }
 
   static cl::Context open_context() {
@@ -77,6 +96,9 @@ class RunTime : public testing::Test {
   Folder folder;
   cl::Context context = open_context();
   cl::CommandQueue queue{context};
+
+ private:
+  std::optional<OpenClTarget> target_;
 };
 
 TEST_F(RunTime, MultipliesAnyShapeAtAnyOffset) {
@@ -169,6 +191,23 @@ TEST_F(RunTime, UsesPrecompiledBinariesAndRebuildsADamagedOne) {
   folder.write(file, folder.read(file).substr(0, 1000));
   EXPECT_FALSE(is_precompiled(false));
   EXPECT_TRUE(is_precompiled(true));
+}
+
+TEST_F(RunTime, MultipliesInEachPrecision) {
+  const Tuned defaults;
+  for (const Precision precision : every<Precision>()) {
+    const Problem problem =
+        with_tight_defaults({.precision = precision, .m = 37, .n = 21, .k = 53, .batch = 2, .alpha = -0.5, .beta = 2});
+    EXPECT_EQ(
+        fault_of(
+            problem,
+            [&](const std::vector<void*>& handles) {
+              const auto at = [&](GemmOperand operand) { return MatrixAt(static_cast<cl_mem>(handles[operand])); };
+              cl::Event(defaults.gemm(target().queue().commands(), as_given(problem), at(kA), at(kB), at(kC))).wait();
+            }),
+        "")
+        << name_of(precision);
+  }
 }
 
 }  // namespace

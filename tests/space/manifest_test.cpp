@@ -62,7 +62,10 @@ TEST(Manifest, AColumnMajorProblemIsLaunchedAsItsTranspose) {
   EXPECT_THAT(call.options,
               AllOf(HasSubstr("-DREAL=double"), HasSubstr("-DTRANS_A=0 -DTRANS_B=1"), HasSubstr("-DWG_X=16 -DWG_Y=8")));
   EXPECT_THAT(call.launches.at(0).global, ElementsAre(16, 24));
-  EXPECT_TRUE((call.launches[0].arguments == std::vector<Argument>{20, 1.0, std::string("a")}));
+  const std::vector<Argument>& arguments = call.launches[0].arguments;
+  EXPECT_EQ(arguments.at(0).value, Scalar(20));
+  EXPECT_EQ(arguments.at(1).value, Scalar(1.0));
+  EXPECT_TRUE(arguments.at(2).kind == ArgumentKind::operand && arguments[2].index == kA);
 }
 
 TEST(Manifest, AMistakeIsRefusedWithItsPlace) {
@@ -112,6 +115,25 @@ TEST(Manifest, TheHashCoversIncludesAndOptionsButNotLineEnds) {
   EXPECT_NE(hash(kSimple, "int y;\n"), original);
   EXPECT_NE(hash(edited("source", "options = '-cl-mad-enable'\nsource"), "int x;\n"), original);
   EXPECT_THAT(refusal_of([&] { hash(kSimple, "#include \"simple.cl\"\n"); }), HasSubstr("includes itself"));
+}
+
+TEST(Manifest, AnIncludedFileAddsLaunchesAroundItsOwnAndIsStoredWithIt) {
+  const Folder folder;
+  folder.write("simple.cl", "");
+  folder.write("simple.toml", "include = ['more.toml']\n" + edited(R"("m", "alpha")", R"("SIZES", "extra", "alpha")"));
+  folder.write("more.toml",
+               "scratch.extra = '4 * WG_X'\narguments.SIZES = ['m', 'n']\n"
+               "[[after]]\nkernel = 'last'\narguments = []\nglobal = [1]\n[[before]]\nkernel = 'first'\narguments = "
+               "['extra']\nglobal = [1]\n");
+  const Variant stored = with_manifest(load_kernel(folder / "simple.toml"));
+  const Call call = plan_call(*stored.manifest, shape(8, 9, 8), fake_gpu(), {{"WG_X", 16}, {"WG_Y", 8}});
+  EXPECT_THAT(call.launches,
+              ElementsAre(testing::Field(&Launch::kernel, "first"), testing::Field(&Launch::kernel, "gemm"),
+                          testing::Field(&Launch::kernel, "last")));
+  EXPECT_EQ(call.launches[1].arguments.at(1).value, Scalar(9));
+  EXPECT_THAT(call.scratch, ElementsAre(std::pair<std::string, std::int64_t>("extra", 64)));
+  folder.write("more.toml", "scratch.extra = 'WG_Z'\n");
+  EXPECT_THAT(refusal_of([&] { load_kernel(folder / "simple.toml"); }), HasSubstr("more.toml:1"));
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace gemmtune {
 /// A back end in this process's memory, whose arithmetic and clock a test supplies.
 class FakeBackend : public Backend, public Target {
  public:
-  std::function<void(const Operands&)> solve;
+  std::function<void(const CallData&)> solve;
   /// What the markers say of calls that took this long.
   std::function<Seconds(Seconds)> markers = [](Seconds truth) { return truth; };
   /// What has happened: c for a call, f for a flush, and brackets around each timed span.
@@ -19,7 +19,7 @@ class FakeBackend : public Backend, public Target {
 
   Target& target() override { return *this; }
 
-  std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const Operands& operands) override {
+  std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const CallData& operands) override {
     return std::make_unique<FunctionSolver>([this, operands] {
       events += 'c';
       solve(operands);
@@ -63,12 +63,12 @@ class FakeBackend : public Backend, public Target {
 
 /// The textbook product with sums of type Real. `term` gives what a pair of elements at a depth adds.
 template <typename Real, typename Term>
-void multiply(const Operands& operands, const Term& term) {
+void multiply(const CallData& operands, const Term& term) {
   const Problem& p = operands.problem;
   for (std::int64_t product = 0; product < p.batch; ++product) {
-    const Real* a = static_cast<Real*>(operands.a) + product * storage_of_a(p).stride();
-    const Real* b = static_cast<Real*>(operands.b) + product * storage_of_b(p).stride();
-    Real* c = static_cast<Real*>(operands.c) + product * storage_of_c(p).stride();
+    const Real* a = static_cast<Real*>(operands.handles[kA]) + product * storage_of_a(p).stride;
+    const Real* b = static_cast<Real*>(operands.handles[kB]) + product * storage_of_b(p).stride;
+    Real* c = static_cast<Real*>(operands.handles[kC]) + product * storage_of_c(p).stride;
     for (std::int64_t i = 0; i < p.m; ++i) {
       for (std::int64_t j = 0; j < p.n; ++j) {
         Real sum = 0;
@@ -83,7 +83,7 @@ void multiply(const Operands& operands, const Term& term) {
 }
 
 template <typename Real>
-void multiply_rightly(const Operands& operands) {
+void multiply_rightly(const CallData& operands) {
   multiply<Real>(operands, [](Real a, Real b, std::int64_t /*depth*/) { return a * b; });
 }
 

@@ -7,9 +7,10 @@
 
 namespace gemmtune {
 
-Operands Operands::as_given() const {
+CallData CallData::as_given() const {
   if (given_layout == Layout::row) return *this;
-  Operands result{problem, b, a, c};
+  CallData result{problem, handles};
+  std::swap(result.handles[kA], result.handles[kB]);
   result.problem.layout = Layout::col;
   result.problem = as_row_major(result.problem);
   result.problem.layout = Layout::col;

@@ -7,22 +7,20 @@
 
 #include "tuner/backends/target.h"
 #include "tuner/core/errors.h"
+#include "tuner/core/operands.h"
 #include "tuner/core/task.h"
 
 namespace gemmtune {
 
-/// A row-major problem and the handles of its matrices.
-struct Operands {
+/// A row-major problem and the handles of its operands, in the order of their list.
+struct CallData {
   Problem problem;
-  void* a = nullptr;
-  void* b = nullptr;
-  void* c = nullptr;
+  std::vector<void*> handles;
   Layout given_layout = Layout::row;
-  std::map<std::string, void*> buffers;  ///< In their place, those of a problem that is no GEMM.
-  bool for_reference = false;            ///< The manifest's reference is to run on them.
+  bool for_reference = false;  ///< The manifest's reference is to run on them.
 
   /// The call as the user would make it, for a library whose speed depends on the layout that it is told.
-  [[nodiscard]] Operands as_given() const;
+  [[nodiscard]] CallData as_given() const;
 };
 
 /// What a worker is doing, which decides its deadline.
@@ -58,7 +56,7 @@ class Backend {
 
   /// What `prepare` would give the compiler.
   virtual std::string options(const Candidate& /*candidate*/, const Problem& /*problem*/) { return {}; }
-  virtual std::unique_ptr<Solver> prepare(const Candidate& candidate, const Operands& operands) = 0;
+  virtual std::unique_ptr<Solver> prepare(const Candidate& candidate, const CallData& operands) = 0;
 
   /// Compiles for another worker's `adopt`. The result is empty where the driver's disk cache carries the work.
   virtual std::string compile(const Candidate& /*candidate*/, const Problem& /*problem*/) { return {}; }

@@ -70,7 +70,7 @@ using Gemm = void(int layout, int trans_a, int trans_b, int m, int n, int k, Rea
                   const Real* b, int ldb, Real beta, Real* c, int ldc);
 
 template <typename Real>
-std::unique_ptr<Solver> bind(Gemm<Real>* gemm, const Operands& operands) {
+std::unique_ptr<Solver> bind(Gemm<Real>* gemm, const CallData& operands) {
   if (gemm == nullptr) throw CandidateFailure(Status::unsupported, "the library has no cblas_dgemm");
   return std::make_unique<FunctionSolver>([gemm, operands] {
     constexpr int kRowMajor = 101;
@@ -79,9 +79,9 @@ std::unique_ptr<Solver> bind(Gemm<Real>* gemm, const Operands& operands) {
     const Problem& p = operands.problem;
     for (std::int64_t i = 0; i < p.batch; ++i) {
       gemm(kRowMajor, p.trans_a ? kTransposed : kPlain, p.trans_b ? kTransposed : kPlain, p.m, p.n, p.k,
-           static_cast<Real>(p.alpha), static_cast<Real*>(operands.a) + i * storage_of_a(p).stride(), p.lda,
-           static_cast<Real*>(operands.b) + i * storage_of_b(p).stride(), p.ldb, static_cast<Real>(p.beta),
-           static_cast<Real*>(operands.c) + i * storage_of_c(p).stride(), p.ldc);
+           static_cast<Real>(p.alpha), static_cast<Real*>(operands.handles[kA]) + i * storage_of_a(p).stride, p.lda,
+           static_cast<Real*>(operands.handles[kB]) + i * storage_of_b(p).stride, p.ldb, static_cast<Real>(p.beta),
+           static_cast<Real*>(operands.handles[kC]) + i * storage_of_c(p).stride, p.ldc);
     }
   });
 }
@@ -102,10 +102,9 @@ class CblasBackend : public Backend {
 
   Target& target() override { return target_; }
 
-  std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const Operands& operands) override {
-    return operands.problem.precision == Precision::fp64
-               ? bind<double>(library_.find<Gemm<double>>("cblas_dgemm"), operands)
-               : bind<float>(library_.require<Gemm<float>>("cblas_sgemm"), operands);
+  std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const CallData& operands) override {
+    return needs_fp64(operands.problem.precision) ? bind<double>(library_.find<Gemm<double>>("cblas_dgemm"), operands)
+                                                  : bind<float>(library_.require<Gemm<float>>("cblas_sgemm"), operands);
   }
 
  private:

@@ -20,15 +20,16 @@ void check(int status) {
 }
 
 template <typename Real>
-std::unique_ptr<Solver> bind(ClblasGemm<Real>* gemm, cl_command_queue queue, const Operands& operands) {
+std::unique_ptr<Solver> bind(ClblasGemm<Real>* gemm, cl_command_queue queue, const CallData& operands) {
   if (gemm == nullptr) throw CandidateFailure(Status::unsupported, "the library has no clblasDgemm");
   return std::make_unique<FunctionSolver>([=]() mutable {
     const Problem& p = operands.problem;
     for (std::int64_t i = 0; i < p.batch; ++i) {
       check(gemm(p.layout == Layout::col, p.trans_a, p.trans_b, p.m, p.n, p.k, static_cast<Real>(p.alpha),
-                 static_cast<cl_mem>(operands.a), i * storage_of_a(p).stride(), p.lda, static_cast<cl_mem>(operands.b),
-                 i * storage_of_b(p).stride(), p.ldb, static_cast<Real>(p.beta), static_cast<cl_mem>(operands.c),
-                 i * storage_of_c(p).stride(), p.ldc, 1, &queue, 0, nullptr, nullptr));
+                 static_cast<cl_mem>(operands.handles[kA]), i * storage_of_a(p).stride, p.lda,
+                 static_cast<cl_mem>(operands.handles[kB]), i * storage_of_b(p).stride, p.ldb,
+                 static_cast<Real>(p.beta), static_cast<cl_mem>(operands.handles[kC]), i * storage_of_c(p).stride,
+                 p.ldc, 1, &queue, 0, nullptr, nullptr));
     }
   });
 }
@@ -41,9 +42,9 @@ class ClBlasBackend : public Backend {
 
   Target& target() override { return target_; }
 
-  std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const Operands& operands) override {
+  std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const CallData& operands) override {
     cl_command_queue queue = target_.queue().commands();
-    return operands.problem.precision == Precision::fp64
+    return needs_fp64(operands.problem.precision)
                ? bind<double>(library_.find<ClblasGemm<double>>("clblasDgemm"), queue, operands.as_given())
                : bind<float>(library_.require<ClblasGemm<float>>("clblasSgemm"), queue, operands.as_given());
   }

@@ -26,21 +26,21 @@ struct Routines {
         gemm(library.require<Gemm>(fmt::format("CLBlast{}gemmWithTempBuffer", letter).c_str())),
         batched(library.require<Batched>(fmt::format("CLBlast{}gemmStridedBatched", letter).c_str())) {}
 
-  [[nodiscard]] std::function<void()> bind(const Queue& queue, const Operands& operands) const {
+  [[nodiscard]] std::function<void()> bind(const Queue& queue, const CallData& operands) const {
     const Problem& p = operands.problem;
     const auto layout = p.layout == Layout::row ? CLBlastLayoutRowMajor : CLBlastLayoutColMajor;
     const auto trans_a = p.trans_a ? CLBlastTransposeYes : CLBlastTransposeNo;
     const auto trans_b = p.trans_b ? CLBlastTransposeYes : CLBlastTransposeNo;
-    auto* const a = static_cast<cl_mem>(operands.a);
-    auto* const b = static_cast<cl_mem>(operands.b);
-    auto* const c = static_cast<cl_mem>(operands.c);
+    auto* const a = static_cast<cl_mem>(operands.handles[kA]);
+    auto* const b = static_cast<cl_mem>(operands.handles[kB]);
+    auto* const c = static_cast<cl_mem>(operands.handles[kC]);
     const auto alpha = static_cast<Real>(p.alpha);
     const auto beta = static_cast<Real>(p.beta);
     cl_command_queue commands = queue.commands();
     if (p.batch > 1) {
       return [=, run = batched]() mutable {
-        check(run(layout, trans_a, trans_b, p.m, p.n, p.k, alpha, a, 0, p.lda, storage_of_a(p).stride(), b, 0, p.ldb,
-                  storage_of_b(p).stride(), beta, c, 0, p.ldc, storage_of_c(p).stride(), p.batch, &commands, nullptr));
+        check(run(layout, trans_a, trans_b, p.m, p.n, p.k, alpha, a, 0, p.lda, storage_of_a(p).stride, b, 0, p.ldb,
+                  storage_of_b(p).stride, beta, c, 0, p.ldc, storage_of_c(p).stride, p.batch, &commands, nullptr));
       };
     }
     // Without a buffer of ours, CLBlast allocates one in every call.
@@ -79,8 +79,8 @@ class ClBlastBackend : public Backend {
     return describe(candidate.configuration);
   }
 
-  std::unique_ptr<Solver> prepare(const Candidate& candidate, const Operands& operands) override {
-    const bool fp64 = operands.problem.precision == Precision::fp64;
+  std::unique_ptr<Solver> prepare(const Candidate& candidate, const CallData& operands) override {
+    const bool fp64 = needs_fp64(operands.problem.precision);
     const int number = ++solvers_;
     apply(candidate.configuration, fp64, number);
     const auto gemm = failing_as(Status::launch_failed, [&] {

@@ -18,23 +18,6 @@ constexpr int kDefaultAlgorithm = -1;
 /// The default mode, except that partial sums stay in the compute type, as every other variant's must.
 constexpr int kFullPrecisionReductions = 16;
 
-struct Types {
-  int data;
-  int compute;
-};
-
-Types types_of(Precision precision) {
-  constexpr int kCompute32 = 68;
-  switch (precision) {
-    case Precision::fp32: return {0, kCompute32};
-    case Precision::fp64: return {1, 70};
-    case Precision::fp16: return {2, kCompute32};
-    case Precision::bf16: return {14, kCompute32};
-    case Precision::tf32: return {0, 77};
-  }
-  throw std::logic_error("unknown precision");
-}
-
 void check_cublas(int status) {
   if (status != 0) throw CandidateFailure(Status::launch_failed, fmt::format("cuBLAS gave the status {}", status));
 }
@@ -51,26 +34,29 @@ class CublasBackend : public Backend {
 
   Target& target() override { return *target_; }
 
-  std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const Operands& operands) override {
-    return std::make_unique<FunctionSolver>([this, operands] {
-      operands.problem.precision == Precision::fp64 ? call<double>(operands) : call<float>(operands);
-    });
+  std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const CallData& operands) override {
+    return std::make_unique<FunctionSolver>(
+        [this, operands] { needs_fp64(operands.problem.precision) ? call<double>(operands) : call<float>(operands); });
   }
 
  private:
   /// cuBLAS is column-major, so it computes the transpose: B comes first.
   template <typename Real>
-  void call(const Operands& o) const {
+  void call(const CallData& o) const {
     const Problem& p = o.problem;
     const auto alpha = static_cast<Real>(p.alpha);
     const auto beta = static_cast<Real>(p.beta);
-    const auto [data, compute] = types_of(p.precision);
+    const PrecisionTraits& types = traits(p.precision);
+    const int a = traits(types.a).cuda_type;
+    const int b = traits(types.b).cuda_type;
+    const int c = traits(types.c).cuda_type;
+    const int compute = types.cublas_compute_type;
     check_cublas(p.batch == 1
-                     ? gemm_(handle_, p.trans_b, p.trans_a, p.n, p.m, p.k, &alpha, o.b, data, p.ldb, o.a, data, p.lda,
-                             &beta, o.c, data, p.ldc, compute, kDefaultAlgorithm)
-                     : batched_(handle_, p.trans_b, p.trans_a, p.n, p.m, p.k, &alpha, o.b, data, p.ldb,
-                                storage_of_b(p).stride(), o.a, data, p.lda, storage_of_a(p).stride(), &beta, o.c, data,
-                                p.ldc, storage_of_c(p).stride(), p.batch, compute, kDefaultAlgorithm));
+                     ? gemm_(handle_, p.trans_b, p.trans_a, p.n, p.m, p.k, &alpha, o.handles[kB], b, p.ldb,
+                             o.handles[kA], a, p.lda, &beta, o.handles[kC], c, p.ldc, compute, kDefaultAlgorithm)
+                     : batched_(handle_, p.trans_b, p.trans_a, p.n, p.m, p.k, &alpha, o.handles[kB], b, p.ldb,
+                                storage_of_b(p).stride, o.handles[kA], a, p.lda, storage_of_a(p).stride, &beta,
+                                o.handles[kC], c, p.ldc, storage_of_c(p).stride, p.batch, compute, kDefaultAlgorithm));
   }
 
   std::unique_ptr<Target> target_;

@@ -15,24 +15,17 @@ namespace {
 
 class KernelSolver : public Solver {
  public:
-  KernelSolver(OpenClTarget& target, const cl::Program& program, const Call& call, const Operands& operands)
+  KernelSolver(OpenClTarget& target, const cl::Program& program, const Call& call, const CallData& operands)
       : queue_(target.queue()) {
-    const auto name = [&](const std::string& as, void* handle) {
-      buffers_[as] = cl::Buffer(static_cast<cl_mem>(handle), true);
-    };
-    if (operands.problem.is_gemm()) {
-      name("a", operands.a);
-      name("b", operands.b);
-      name("c", operands.c);
-    }
-    for (const auto& [as, handle] : operands.buffers) name(as, handle);
-    for (const auto& [as, bytes] : call.scratch_bytes) {
+    CallArguments arguments{.alpha = operands.problem.alpha, .beta = operands.problem.beta};
+    for (void* handle : operands.handles) arguments.operands.emplace_back(static_cast<cl_mem>(handle), true);
+    for (const auto& [as, bytes] : call.scratch) {
       scratch_.push_back({as, static_cast<std::size_t>(bytes), target.allocate(bytes)});
       // What an earlier candidate left there must not pass for this one's work.
       scratch_.back().buffer->poison();
-      name(as, scratch_.back().buffer->handle());
+      arguments.scratch.emplace_back(static_cast<cl_mem>(scratch_.back().buffer->handle()), true);
     }
-    for (const Launch& launch : call.launches) launches_.emplace_back(queue_, program, launch, buffers_);
+    for (const Launch& launch : call.launches) launches_.emplace_back(queue_, program, launch).bind(arguments);
   }
 
   void call() override {
@@ -80,7 +73,7 @@ class KernelSolver : public Solver {
 
   const Queue& queue_;
   std::vector<Scratch> scratch_;
-  NamedBuffers buffers_;
+
   std::vector<BoundLaunch> launches_;
   std::vector<cl::Event> events_;
 };
@@ -100,7 +93,7 @@ class KernelBackend : public Backend {
     return plan(candidate, problem).options;
   }
 
-  std::unique_ptr<Solver> prepare(const Candidate& candidate, const Operands& operands) override {
+  std::unique_ptr<Solver> prepare(const Candidate& candidate, const CallData& operands) override {
     const Call call = plan(candidate, operands.problem, operands.for_reference);
     return failing_as(Status::launch_failed, [&] {
       return std::make_unique<KernelSolver>(target_, program(*candidate.variant, call.options, operands.for_reference),
@@ -116,7 +109,7 @@ class KernelBackend : public Backend {
     }
     const Call call = plan(candidate, problem);
     const cl::Program from_source = build_source(target_.queue(), candidate.variant->source, call.options);
-    if (!problem.is_gemm()) {
+    if (candidate.variant->manifest->custom) {
       // A binary no longer tells the types of its arguments.
       for (const Launch& launch : call.launches) matching_kernel(from_source, launch);
     }

@@ -55,31 +55,31 @@ Coordinator::Coordinator(Link& link, const ClusterLayout& layout, std::optional<
   for (const DevicePool& pool : layout.pools) {
     PoolQueue& pool_queue = pool_queues_[device_id(pool.device)];
     for (const DeviceSlot& slot : pool.slots) {
-      SlotState& slot_state = slot_states_.emplace_back(SlotState{
+      SlotState& state = slot_states_.emplace_back(SlotState{
           &slot, &pool_queue, batch.value_or(slot.device.type == DeviceType::host ? kHostBatch : slot.depth)});
-      if (pool_queue.first == nullptr) pool_queue.first = &slot_state;
-      pool_queue.depth += slot_state.batch + slot_state.batch / 2;
-      queue_if_short(slot_state);
+      if (pool_queue.first == nullptr) pool_queue.first = &state;
+      pool_queue.depth += state.batch + state.batch / 2;
+      queue_if_short(state);
       for (SlotState* other : machines[slot.device.host]) {
         if (!interfere(slot, *other->slot)) continue;
-        slot_state.conflicts.push_back(other);
-        other->conflicts.push_back(&slot_state);
+        state.conflicts.push_back(other);
+        other->conflicts.push_back(&state);
       }
-      machines[slot.device.host].push_back(&slot_state);
+      machines[slot.device.host].push_back(&state);
     }
   }
 }
 
 std::size_t Coordinator::depth(const Device& device) const { return pool_queues_.at(device_id(device)).depth; }
 
-void Coordinator::queue_if_short(SlotState& slot_state) {
-  if (slot_state.sent + slot_state.held.size() <= slot_state.batch / 2 && !std::exchange(slot_state.wants_work, true))
-    slot_state.pool_queue->wants_work.push_back(&slot_state);
+void Coordinator::queue_if_short(SlotState& state) {
+  if (state.sent + state.held.size() <= state.batch / 2 && !std::exchange(state.wants_work, true))
+    state.pool_queue->wants_work.push_back(&state);
 }
 
-void Coordinator::hold(SlotState& slot_state, Task task) {
-  if (slot_state.held.empty()) waiting_.push_back(&slot_state);
-  slot_state.held.push_back(std::move(task));
+void Coordinator::hold(SlotState& state, Task task) {
+  if (state.held.empty()) waiting_.push_back(&state);
+  state.held.push_back(std::move(task));
 }
 
 void Coordinator::submit(Task task) {
@@ -95,42 +95,42 @@ void Coordinator::distribute() {
       // A sweep's last tasks are spread over all who wait.
       const std::size_t even_share =
           (pool_queue.queue.size() + pool_queue.wants_work.size() - 1) / pool_queue.wants_work.size();
-      SlotState& slot_state = *pool_queue.wants_work.front();
+      SlotState& state = *pool_queue.wants_work.front();
       pool_queue.wants_work.pop_front();
-      slot_state.wants_work = false;
-      for (std::size_t count = std::min(slot_state.batch, even_share); count > 0; --count) {
-        hold(slot_state, std::move(pool_queue.queue.front()));
+      state.wants_work = false;
+      for (std::size_t count = std::min(state.batch, even_share); count > 0; --count) {
+        hold(state, std::move(pool_queue.queue.front()));
         pool_queue.queue.pop_front();
       }
     }
   }
-  // A slot state that waits keeps later rivals out, so that it is not starved.
+  // A slot that waits keeps later ones that would disturb it out, so that it is not starved.
   std::set<const SlotState*> ahead;
   for (auto place = waiting_.begin(); place != waiting_.end();) {
-    SlotState& slot_state = **place;
-    if (std::ranges::any_of(slot_state.conflicts, [&](const SlotState* conflict) {
+    SlotState& state = **place;
+    if (std::ranges::any_of(state.conflicts, [&](const SlotState* conflict) {
           return conflict->sent > 0 || ahead.contains(conflict);
         })) {
       ahead.insert(*place++);
     } else {
-      send_held(slot_state);
+      send_held(state);
       place = waiting_.erase(place);
     }
   }
 }
 
-void Coordinator::send_held(SlotState& slot_state) {
+void Coordinator::send_held(SlotState& state) {
   RankMessage message{.type = MessageType::tasks};
-  for (Task& task : std::exchange(slot_state.held, {})) {
+  for (Task& task : std::exchange(state.held, {})) {
     const Variant& variant = *task.candidate.variant;
-    if (peers_[slot_state.slot->rank].variants.insert(variant.hash).second) message.variants.push_back(variant);
+    if (peers_[state.slot->rank].variants.insert(variant.hash).second) message.variants.push_back(variant);
     Task& local = message.tasks.emplace_back(task);
-    local.device = slot_state.slot->device;
+    local.device = state.slot->device;
     local.candidate.variant = std::make_shared<const Variant>(Variant{.hash = variant.hash});
-    sent_[local.ticket] = {&slot_state, std::move(task)};
-    ++slot_state.sent;
+    sent_[local.ticket] = {&state, std::move(task)};
+    ++state.sent;
   }
-  link_.send(slot_state.slot->rank, Channel::to_agent, message);
+  link_.send(state.slot->rank, Channel::to_agent, message);
   active_at_ = now();
 }
 
@@ -139,19 +139,19 @@ std::optional<Outcome> Coordinator::take(RankMessage message) {
   share_signal(message);
   const auto entry = sent_.extract(message.ticket);
   if (!entry || !message.measurement) return std::nullopt;
-  auto& [slot_state, task] = entry.mapped();
-  --slot_state->sent;
-  queue_if_short(*slot_state);
+  auto& [state, task] = entry.mapped();
+  --state->sent;
+  queue_if_short(*state);
   active_at_ = now();
-  const Device& device = slot_state->slot->device;
+  const Device& device = state->slot->device;
   message.measurement->measured_on = device.instance.empty() ? device.host : device.host + '/' + device.instance;
   return Outcome{std::move(task), std::move(*message.measurement)};
 }
 
 void Coordinator::check_silence() {
-  for (const SlotState& slot_state : slot_states_) {
-    const DeviceSlot& slot = *slot_state.slot;
-    if (slot_state.sent == 0 || slot.rank == 0 || since(peers_[slot.rank].heard_at) <= patience_) continue;
+  for (const SlotState& state : slot_states_) {
+    const DeviceSlot& slot = *state.slot;
+    if (state.sent == 0 || slot.rank == 0 || since(peers_[slot.rank].heard_at) <= patience_) continue;
     throw EnvironmentError("rank {} on {} has been silent for {}; run the same command again to resume", slot.rank,
                            slot.device.host, describe(patience_));
   }
@@ -171,10 +171,10 @@ std::optional<Outcome> Coordinator::wait(Instant until) {
 
 void Coordinator::recall(MessageType type) {
   for (auto& entry : pool_queues_) entry.second.queue.clear();
-  for (SlotState* slot_state : std::exchange(waiting_, {})) slot_state->held.clear();
-  for (SlotState& slot_state : slot_states_) {
-    if (slot_state.sent > 0) link_.send(slot_state.slot->rank, Channel::to_agent, {.type = type});
-    queue_if_short(slot_state);
+  for (SlotState* state : std::exchange(waiting_, {})) state->held.clear();
+  for (SlotState& state : slot_states_) {
+    if (state.sent > 0) link_.send(state.slot->rank, Channel::to_agent, {.type = type});
+    queue_if_short(state);
   }
 }
 
@@ -183,9 +183,9 @@ void Coordinator::withdraw() { recall(MessageType::withdraw); }
 void Coordinator::cancel() {
   recall(MessageType::cancel);
   sent_.clear();
-  for (SlotState& slot_state : slot_states_) {
-    slot_state.sent = 0;
-    queue_if_short(slot_state);
+  for (SlotState& state : slot_states_) {
+    state.sent = 0;
+    queue_if_short(state);
   }
 }
 

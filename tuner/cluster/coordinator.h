@@ -39,7 +39,7 @@ class Coordinator : public Executor {
  private:
   struct PoolQueue;
 
-  /// How a slot stands.
+  /// One device's tasks.
   struct SlotState {
     const DeviceSlot* slot = nullptr;
     PoolQueue* pool_queue = nullptr;
@@ -50,7 +50,7 @@ class Coordinator : public Executor {
     bool wants_work = false;
   };
 
-  /// How a pool stands.
+  /// The tasks that wait for any of a pool's devices.
   struct PoolQueue {
     SlotState* first = nullptr;
     std::size_t depth = 0;
@@ -63,13 +63,13 @@ class Coordinator : public Executor {
     Instant heard_at = now();
   };
 
-  void queue_if_short(SlotState& slot_state);
-  void hold(SlotState& slot_state, Task task);
+  void queue_if_short(SlotState& state);
+  void hold(SlotState& state, Task task);
   void distribute();
-  void send_held(SlotState& slot_state);
+  void send_held(SlotState& state);
   std::optional<Outcome> take(RankMessage message);
   void check_silence();
-  /// Drops the tasks that are not yet sent, and sends the type to each rank that has some.
+  /// Drops the tasks that are not yet sent, and sends a message of the type to each rank that has some.
   void recall(MessageType type);
 
   Link& link_;
@@ -78,7 +78,7 @@ class Coordinator : public Executor {
   std::map<std::string, PoolQueue> pool_queues_;  ///< By the pooled device's id.
   std::deque<SlotState> slot_states_;
   std::vector<Peer> peers_;
-  std::list<SlotState*> waiting_;  ///< The slot states that hold a batch, the longest waiting first.
+  std::list<SlotState*> waiting_;  ///< The slots that hold a batch, the longest waiting first.
   std::map<std::uint64_t, std::pair<SlotState*, Task>> sent_;
   std::uint64_t tickets_ = 0;
   Instant active_at_ = now();

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "tuner/core/host_names.h"
+#include "tuner/core/operands.h"
 
 namespace gemmtune {
 namespace {
@@ -60,9 +61,9 @@ std::vector<Device> select_devices(const std::vector<Device>& devices, const std
 }
 
 std::string why_too_large(const Problem& problem, const Device& device) {
-  const auto bytes = matrix_bytes(problem);
-  const double total = bytes[0] + bytes[1] + bytes[2];
-  const double largest = std::ranges::max(bytes);
+  const std::vector<Operand> operands = operands_of(problem);
+  const double total = total_bytes(operands);
+  const double largest = std::ranges::max(operands, {}, &Operand::bytes).bytes();
   // The rest is for scratch buffers, the reference and the driver.
   const double usable = 0.8 * static_cast<double>(device.global_memory);
   if (total > usable) {

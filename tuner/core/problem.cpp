@@ -3,22 +3,18 @@
 #include <cmath>
 #include <limits>
 #include <utility>
+#include "tuner/core/operands.h"
 #include "tuner/core/variant.h"
 
 namespace gemmtune {
 namespace {
 
 Storage storage(std::int64_t rows, std::int64_t columns, std::int64_t ld, bool transposed, Layout layout) {
-  return transposed == (layout == Layout::col) ? Storage{rows, columns, ld} : Storage{columns, rows, ld};
+  if (transposed != (layout == Layout::col)) std::swap(rows, columns);
+  return {rows, columns, ld, rows * ld};
 }
 
 }  // namespace
-
-std::int64_t element_bytes(Precision precision) {
-  return precision == Precision::fp16 || precision == Precision::bf16 ? 2 : real_bytes(precision);
-}
-
-std::int64_t real_bytes(Precision precision) { return precision == Precision::fp64 ? 8 : 4; }
 
 Storage storage_of_a(const Problem& p) { return storage(p.m, p.k, p.lda, p.trans_a, p.layout); }
 Storage storage_of_b(const Problem& p) { return storage(p.k, p.n, p.ldb, p.trans_b, p.layout); }
@@ -44,20 +40,14 @@ Problem as_row_major(const Problem& problem) {
 
 double moved_bytes(const Problem& p) {
   if (!p.is_gemm()) return p.stated_bytes;
-  const auto area = [](std::int64_t rows, std::int64_t columns) { return static_cast<double>(rows * columns); };
-  return (area(p.m, p.k) + area(p.k, p.n) + area(p.m, p.n)) * static_cast<double>(p.batch * element_bytes(p.precision));
+  double bytes = 0;
+  for (const Operand& operand : operands_of(p)) bytes += operand.used_bytes();
+  return bytes;
 }
 
 double flops(const Problem& p) {
   if (!p.is_gemm()) return p.stated_flops;
   return 2.0 * static_cast<double>(p.m * p.n) * static_cast<double>(p.k * p.batch);
-}
-
-std::array<double, 3> matrix_bytes(const Problem& problem) {
-  const auto bytes = [&](Storage matrix) {
-    return static_cast<double>(matrix.stride()) * static_cast<double>(problem.batch * element_bytes(problem.precision));
-  };
-  return {bytes(storage_of_a(problem)), bytes(storage_of_b(problem)), bytes(storage_of_c(problem))};
 }
 
 std::string problem_id(const Problem& p) {

@@ -7,19 +7,13 @@
 
 #include <map>
 #include <tuple>
-#include "tuner/core/names.h"
+#include "tuner/core/precision.h"
 
 namespace gemmtune {
 
-enum class Precision { fp32, fp64, fp16, bf16, tf32 };
 enum class Layout { row, col };
 enum class Cache { warm, cold };
 
-template <>
-struct Names<Precision> {
-  static constexpr auto kWhat = "precision";
-  static constexpr std::array kNames{"fp32", "fp64", "fp16", "bf16", "tf32"};
-};
 template <>
 struct Names<Layout> {
   static constexpr auto kWhat = "layout";
@@ -30,11 +24,6 @@ struct Names<Cache> {
   static constexpr auto kWhat = "cache state";
   static constexpr std::array kNames{"warm", "cold"};
 };
-
-/// Bytes in one stored element.
-std::int64_t element_bytes(Precision precision);
-/// Bytes in one sum, alpha or beta.
-std::int64_t real_bytes(Precision precision);
 
 /// C = alpha op(A) op(B) + beta C, `batch` times over matrices that follow each other in memory.
 struct Problem {
@@ -74,8 +63,7 @@ struct Storage {
   std::int64_t lines = 0;
   std::int64_t length = 0;
   std::int64_t ld = 0;
-
-  [[nodiscard]] std::int64_t stride() const { return lines * ld; }
+  std::int64_t stride = 0;  ///< The elements from one matrix of a batch to the next.
 };
 
 Storage storage_of_a(const Problem& problem);
@@ -93,8 +81,6 @@ double flops(const Problem& problem);
 
 /// The bytes that a call must move at least; 0 likewise.
 double moved_bytes(const Problem& problem);
-/// Bytes of A, B and C.
-std::array<double, 3> matrix_bytes(const Problem& problem);
 
 /// The same on every machine.
 std::string problem_id(const Problem& problem);

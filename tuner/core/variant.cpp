@@ -7,10 +7,9 @@ bool belongs_to(VariantKind kind, const Device& device) {
 }
 
 std::string why_library_cannot(VariantKind kind, const Problem& problem, const Device& device) {
-  if (!problem.is_gemm()) return "a back end runs only GEMM";
   if (kind == VariantKind::cublas) return device.compute_capability > 0 ? "" : "cuBLAS needs an NVIDIA GPU";
-  if (problem.precision == Precision::fp64) return device.has_fp64 ? "" : "the device has no fp64";
-  return problem.precision == Precision::fp32 ? "" : "this back end runs only fp32 and fp64";
+  if (!traits(problem.precision).in_blas) return "this back end runs only fp32 and fp64";
+  return needs_fp64(problem.precision) && !device.has_fp64 ? "the device has no fp64" : "";
 }
 
 std::string describe(const Configuration& configuration) {

@@ -1,8 +1,9 @@
 #include "tuner/measure/measurer.h"
 
 #include <algorithm>
-#include "tuner/measure/buffer_workspace.h"
-#include "tuner/measure/matrix_workspace.h"
+#include "tuner/measure/custom_reference.h"
+#include "tuner/measure/gemm_reference.h"
+#include "tuner/space/call.h"
 
 namespace gemmtune {
 namespace {
@@ -70,7 +71,7 @@ Measurement recorded(const Task& task, const Work& work) {
 
 bool needs_prediction(const Task& task) {
   // A stand-in would do the compiling that a cold start is there to time.
-  if (!task.stand_ins || task.has_passed || task.cold_start || !task.problem.is_gemm()) return false;
+  if (!task.stand_ins || task.has_passed || task.cold_start) return false;
   return flops(task.problem) / slowest_rate(task.device) >=
          std::min(task.limits.worthwhile, task.limits.launch).count();
 }
@@ -87,17 +88,18 @@ Measurer::Measurer(std::unique_ptr<Backend> backend, const Device& device, Annou
 Workspace& Measurer::workspace(const Task& task, const Problem& problem) {
   if (problem != checked_problem_) checked_.clear();
   checked_problem_ = problem;
-  if (!problem.is_gemm()) {
-    // Each variant describes its own buffers.
-    const std::string key = problem_id(problem) + task.candidate.variant->hash;
-    if (auto* const kept = workspaces_.find(key)) return **kept;
-    return *workspaces_.obtain(key, BufferWorkspace::bytes_for(task),
-                               [&] { return std::make_unique<BufferWorkspace>(*backend_, task, announce_); });
-  }
-  const auto bytes = matrix_bytes(problem);
+  const Variant& variant = *task.candidate.variant;
+  // A kernel that is no GEMM describes its own buffers.
+  const CustomKernel* custom = variant.manifest && variant.manifest->custom ? &*variant.manifest->custom : nullptr;
+  const std::string key = problem_id(problem) + (custom ? variant.hash : "");
+  if (auto* const kept = workspaces_.find(key)) return **kept;
+  const std::vector<Operand> operands =
+      naming_mistakes([&] { return custom ? operands_of(*custom, problem, device_) : operands_of(problem); });
   constexpr double kReferenceBytes = 1 << 20;
-  return *workspaces_.obtain(problem_id(problem), bytes[0] + bytes[1] + bytes[2] + kReferenceBytes,
-                             [&] { return std::make_unique<MatrixWorkspace>(backend_->target(), problem); });
+  return *workspaces_.obtain(key, total_bytes(operands) * (custom ? kCopiesOfCustomBuffers : 1) + kReferenceBytes, [&] {
+    return custom ? custom_workspace(*backend_, task, operands, announce_)
+                  : gemm_workspace(backend_->target(), problem);
+  });
 }
 
 std::unique_ptr<Solver> Measurer::build_and_call(const Task& task, const Problem& problem, Measurement& record) {
@@ -105,7 +107,7 @@ std::unique_ptr<Solver> Measurer::build_and_call(const Task& task, const Problem
   Workspace& matrices = workspace(task, problem);
   announce_(Phase::building);
   const Instant start = now();
-  auto solver = backend_->prepare(task.candidate, matrices.operands());
+  auto solver = backend_->prepare(task.candidate, matrices.data());
   const Seconds build_time = since(start);
   if (!record.build_time) record.build_time = build_time;
 
@@ -248,8 +250,7 @@ Measurement Measurer::compile(const Task& task, std::string& binary) {
     binary = backend_->compile(task.candidate, task.problem);
     record.build_time = record.effort.build = since(start);
     // PoCL does most of its compiling in the first launch.
-    if (task.stand_ins && task.problem.is_gemm() && binary.empty())
-      time_stand_in(task, shrunk(task.problem, kSmallestTrial), record);
+    if (task.stand_ins && binary.empty()) time_stand_in(task, shrunk(task.problem, kSmallestTrial), record);
   });
 }
 

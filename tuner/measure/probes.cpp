@@ -84,7 +84,7 @@ Probes peaks(OpenClTarget& target) {
   Probes probes;
   for (const char* name : Names<Precision>::kNames) {
     // Without tensor cores, the narrow precisions are summed in fp32.
-    const bool wide = parse_name<Precision>(name) == Precision::fp64;
+    const bool wide = needs_fp64(parse_name<Precision>(name));
     if (wide && !target.queue().info.has_fp64) continue;
     probes.push_back(wide ? peak<double>(target) : single);
     probes.back().subject = name;
@@ -92,7 +92,7 @@ Probes peaks(OpenClTarget& target) {
   return probes;
 }
 
-std::vector<float> random_vector(Matrix which, std::int64_t length) {
+std::vector<float> random_vector(GemmOperand which, std::int64_t length) {
   std::vector<float> values(length);
   for (std::int64_t i = 0; i < length; ++i) values[i] = static_cast<float>(uniform(which, 0, i));
   return values;
@@ -100,7 +100,7 @@ std::vector<float> random_vector(Matrix which, std::int64_t length) {
 
 struct Addends {
   explicit Addends(const Device& device)
-      : x(random_vector(Matrix::a, buffer_sizes(device).back() / 4)), y(random_vector(Matrix::b, std::ssize(x))) {}
+      : x(random_vector(kA, buffer_sizes(device).back() / 4)), y(random_vector(kB, std::ssize(x))) {}
 
   void add(std::int64_t length) {
     in_parallel(length, 1 << 16, [&](std::int64_t first, std::int64_t last) {

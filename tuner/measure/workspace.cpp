@@ -1,13 +1,79 @@
 #include "tuner/measure/workspace.h"
 
+#include <xxhash.h>
+
+#include <atomic>
+
+#include "tuner/measure/parallel.h"
+
 namespace gemmtune {
 
-void check_guards(Buffer& buffer, std::size_t bytes, const std::string& name) {
-  for (const bool after : {true, false}) {
-    if (buffer.is_guard_whole(after ? kGuardBytes + bytes : 0)) continue;
-    throw CandidateFailure(
-        Status::wrong, fmt::format("wrote out of bounds, {} of {}", after ? "past the end" : "before the start", name));
+Workspace::Workspace(Target& target, const Problem& problem, std::vector<Operand> operands,
+                     std::unique_ptr<Reference> reference)
+    : target_(target),
+      operands_(std::move(operands)),
+      reference_(std::move(reference)),
+      hashes_(operands_.size()),
+      data_{as_row_major(problem), {}, problem.layout} {
+  for (const Operand& operand : operands_)
+    data_.handles.push_back(buffers_.emplace_back(target.allocate(operand.bytes()))->handle());
+  // A column-major problem's A is the kernel's B.
+  if (problem.layout == Layout::col) std::swap(operands_[kA].label, operands_[kB].label);
+}
+
+std::uint64_t Workspace::transfer(std::size_t operand, Direction direction, const PieceWork& work) {
+  constexpr std::int64_t kBytesWorthAThread = 1 << 20;
+  const std::span<std::byte> staging = target_.staging();
+  const auto bytes = static_cast<std::size_t>(operands_[operand].bytes());
+  std::atomic<std::uint64_t> hash = 0;
+  for (std::size_t offset = 0; offset < bytes; offset += staging.size()) {
+    const auto part = staging.first(std::min(staging.size(), bytes - offset));
+    if (direction == Direction::from_target) buffers_[operand]->read(kGuardBytes + offset, part);
+    in_parallel(std::ssize(part), kBytesWorthAThread, [&](std::int64_t first, std::int64_t last) {
+      const auto piece = part.subspan(first, last - first);
+      const std::int64_t start = static_cast<std::int64_t>(offset) + first;
+      if (work) work(start / traits(operands_[operand].type).bytes, piece);
+      if (operands_[operand].role == Role::input) hash += XXH3_64bits_withSeed(piece.data(), piece.size(), start);
+    });
+    if (direction == Direction::to_target) buffers_[operand]->write(kGuardBytes + offset, part);
   }
+  return hash;
+}
+
+void Workspace::reset() {
+  for (std::size_t i = 0; i < operands_.size(); ++i) {
+    if (operands_[i].role == Role::input && inputs_whole_) continue;
+    buffers_[i]->poison();
+    if (!reference_->has_contents(i)) continue;
+    hashes_[i] = transfer(i, Direction::to_target, [&](std::int64_t first, std::span<std::byte> piece) {
+      reference_->generate(i, first, piece);
+    });
+  }
+  inputs_whole_ = false;
+}
+
+double Workspace::check() {
+  for (std::size_t i = 0; i < operands_.size(); ++i) {
+    for (const bool after : {true, false}) {
+      if (buffers_[i]->is_guard_whole(after ? kGuardBytes + static_cast<std::size_t>(operands_[i].bytes()) : 0))
+        continue;
+      throw CandidateFailure(Status::wrong,
+                             fmt::format("wrote out of bounds, {} of {}", after ? "past the end" : "before the start",
+                                         operands_[i].label));
+    }
+  }
+  for (std::size_t i = 0; i < operands_.size(); ++i) {
+    if (operands_[i].role == Role::input && transfer(i, Direction::from_target, {}) != hashes_[i])
+      throw CandidateFailure(Status::wrong, "changed its input " + operands_[i].label);
+  }
+  inputs_whole_ = true;
+  double largest = 0;
+  for (std::size_t i = 0; i < operands_.size(); ++i) {
+    if (operands_[i].role != Role::output) continue;
+    largest = std::max(
+        largest, reference_->compare(i, [&](const PieceWork& work) { transfer(i, Direction::from_target, work); }));
+  }
+  return largest;
 }
 
 }  // namespace gemmtune

@@ -1,25 +1,59 @@
 #pragma once
 
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
 #include "tuner/backends/backend.h"
 
 namespace gemmtune {
 
-/// A problem's data on a target, made once and shared by its candidates.
-class Workspace {
+/// Takes the index of a piece's first element, and its bytes. Many run at once.
+using PieceWork = std::function<void(std::int64_t, std::span<std::byte>)>;
+
+/// What each of a call's operands holds before it, and what its outputs must hold after it.
+class Reference {
  public:
-  virtual ~Workspace() = default;
+  virtual ~Reference() = default;
 
-  [[nodiscard]] virtual Operands operands() const = 0;
+  /// An operand without contents starts as all NaN.
+  [[nodiscard]] virtual bool has_contents(std::size_t operand) const = 0;
+  virtual void generate(std::size_t operand, std::int64_t first, std::span<std::byte> into) const = 0;
 
-  /// Gives the data its values from before a call.
-  virtual void reset() = 0;
-
-  /// Checks all the data after one call. Returns the largest error over the size of a typical element, or throws
-  /// CandidateFailure.
-  virtual double check() = 0;
+  /// `read` hands every piece of the output to the work that it is given. Returns the largest error over the size of a
+  /// typical element, or throws CandidateFailure.
+  virtual double compare(std::size_t operand, const std::function<void(const PieceWork&)>& read) = 0;
 };
 
-/// Throws CandidateFailure if anything has written beside the buffer's bytes.
-void check_guards(Buffer& buffer, std::size_t bytes, const std::string& name);
+/// A problem's operands on a target, made once and shared by its candidates.
+class Workspace {
+ public:
+  Workspace(Target& target, const Problem& problem, std::vector<Operand> operands,
+            std::unique_ptr<Reference> reference);
+
+  [[nodiscard]] const CallData& data() const { return data_; }
+
+  /// Gives the operands their values from before a call. Inputs that the last check found whole are left alone.
+  void reset();
+
+  /// Checks the guards, the inputs and the outputs after one call. Returns the largest error, or throws
+  /// CandidateFailure.
+  double check();
+
+ private:
+  enum class Direction { to_target, from_target };
+
+  /// Moves the operand through the staging memory, and returns a hash of its bytes if it is an input.
+  std::uint64_t transfer(std::size_t operand, Direction direction, const PieceWork& work);
+
+  Target& target_;
+  std::vector<Operand> operands_;
+  std::unique_ptr<Reference> reference_;
+  std::vector<std::unique_ptr<Buffer>> buffers_;
+  std::vector<std::uint64_t> hashes_;
+  CallData data_;
+  bool inputs_whole_ = false;
+};
 
 }  // namespace gemmtune

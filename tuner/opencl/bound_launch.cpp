@@ -42,21 +42,21 @@ void check_limits(const Device& device, const Launch& launch, std::int64_t local
 
 }  // namespace
 
-BoundLaunch::BoundLaunch(const Queue& queue, const cl::Program& program, const Launch& launch,
-                         const NamedBuffers& buffers)
-    : kernel_(matching_kernel(program, launch)), global_(range_of(launch.global)), local_(range_of(launch.local)) {
+BoundLaunch::BoundLaunch(const Queue& queue, const cl::Program& program, const Launch& launch)
+    : kernel_(matching_kernel(program, launch)),
+      arguments_(launch.arguments),
+      global_(range_of(launch.global)),
+      local_(range_of(launch.local)) {
   for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
-    const auto set = [&]<typename Type>(const Type& value) {
-      if constexpr (std::is_same_v<Type, std::string>) {
-        kernel_.setArg(i, buffers.at(value));
-      } else if constexpr (std::is_same_v<Type, LocalMemory>) {
-        kernel_.setArg(i, cl::Local(value.bytes));
-      } else {
-        kernel_.setArg(i, value);
-      }
-    };
+    const Argument& argument = arguments_[i];
     try {
-      std::visit(set, launch.arguments[i]);
+      if (argument.kind == ArgumentKind::operand || argument.kind == ArgumentKind::scratch) {
+        kernel_.setArg(i, cl::Buffer());
+      } else if (argument.kind == ArgumentKind::local) {
+        kernel_.setArg(i, cl::Local(std::get<std::int64_t>(argument.value)));
+      } else {
+        std::visit([&](auto value) { kernel_.setArg(i, value); }, argument.value);
+      }
     } catch (const cl::Error& error) {
       refuse(Status::launch_failed, "argument {} does not fit the kernel '{}': {}", i + 1, launch.kernel,
              describe(error));
@@ -64,6 +64,17 @@ BoundLaunch::BoundLaunch(const Queue& queue, const cl::Program& program, const L
   }
   check_limits(queue.info, launch,
                static_cast<std::int64_t>(kernel_.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(queue.device)));
+}
+
+void BoundLaunch::bind(const CallArguments& call) {
+  for (cl_uint i = 0; i < arguments_.size(); ++i) {
+    const Argument& argument = arguments_[i];
+    if (argument.kind == ArgumentKind::operand) kernel_.setArg(i, call.operands.at(argument.index));
+    if (argument.kind == ArgumentKind::scratch) kernel_.setArg(i, call.scratch.at(argument.index));
+    if (argument.kind != ArgumentKind::alpha && argument.kind != ArgumentKind::beta) continue;
+    const double factor = argument.kind == ArgumentKind::alpha ? call.alpha : call.beta;
+    std::visit([&]<typename Type>(Type) { kernel_.setArg(i, static_cast<Type>(factor)); }, argument.value);
+  }
 }
 
 void BoundLaunch::enqueue(const cl::CommandQueue& commands, cl::Event* event,

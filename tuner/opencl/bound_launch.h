@@ -8,25 +8,29 @@
 
 namespace gemmtune {
 
-using NamedBuffers = std::map<std::string, cl::Buffer>;
+/// The arguments that change from call to call.
+struct CallArguments {
+  std::vector<cl::Buffer> operands;
+  std::vector<cl::Buffer> scratch;
+  double alpha = 1;
+  double beta = 0;
+};
 
 /// A kernel with its arguments set, ready to be enqueued any number of times.
 class BoundLaunch {
  public:
-  /// Throws CandidateFailure for whatever can be seen to fail before a launch. The buffers must outlive this.
-  BoundLaunch(const Queue& queue, const cl::Program& program, const Launch& launch, const NamedBuffers& buffers);
+  /// Throws CandidateFailure for whatever can be seen to fail before a launch.
+  BoundLaunch(const Queue& queue, const cl::Program& program, const Launch& launch);
+
+  /// Sets those arguments for the launches that follow. The buffers must outlive them.
+  void bind(const CallArguments& call);
 
   void enqueue(const cl::CommandQueue& commands, cl::Event* event = nullptr,
                const std::vector<cl::Event>* after = nullptr) const;
 
-  /// Changes an argument for the launches that follow.
-  template <typename Type>
-  void rebind(cl_uint place, const Type& value) {
-    kernel_.setArg(place, value);
-  }
-
  private:
   cl::Kernel kernel_;
+  std::vector<Argument> arguments_;
   cl::NDRange global_;
   cl::NDRange local_;
 };

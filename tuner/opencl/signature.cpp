@@ -16,16 +16,12 @@ constexpr std::string_view kLocal = "local memory";
 constexpr std::string_view kScalar = "a scalar";
 
 std::string describe(const Slot& slot) {
-  return std::string(slot.kind) + (slot.element ? " of " + name_of(*slot.element) : "");
+  return std::string(slot.kind) + (slot.element ? " of " + std::string(traits(*slot.element).opencl_name) : "");
 }
 
-Slot slot_of(const Argument& argument, std::optional<ElementType> declared) {
-  if (std::holds_alternative<std::string>(argument)) return {kBuffer, declared};
-  if (std::holds_alternative<LocalMemory>(argument)) return {kLocal, declared};
-  if (std::holds_alternative<float>(argument)) return {kScalar, ElementType::float32};
-  if (std::holds_alternative<double>(argument)) return {kScalar, ElementType::float64};
-  return {kScalar,
-          declared.value_or(std::holds_alternative<std::int64_t>(argument) ? ElementType::int64 : ElementType::int32)};
+Slot slot_of(const Argument& argument) {
+  const bool is_buffer = argument.kind == ArgumentKind::operand || argument.kind == ArgumentKind::scratch;
+  return {is_buffer ? kBuffer : argument.kind == ArgumentKind::local ? kLocal : kScalar, argument.type};
 }
 
 Slot slot_of(cl_kernel_arg_address_qualifier address, const std::string& type) {
@@ -33,16 +29,16 @@ Slot slot_of(cl_kernel_arg_address_qualifier address, const std::string& type) {
             : address == CL_KERNEL_ARG_ADDRESS_LOCAL ? kLocal
                                                      : kBuffer};
   const std::string name = type.substr(0, type.find_last_not_of("0123456789* ") + 1);
-  if (name != "real" && std::ranges::count(Names<ElementType>::kNames, name) > 0)
-    slot.element = parse_name<ElementType>(name);
+  const auto found = std::ranges::find(kElementTypes, name, &ElementTraits::opencl_name);
+  if (found != kElementTypes.end()) slot.element = static_cast<ElementType>(found - kElementTypes.begin());
   return slot;
 }
 
 /// The sign does not matter, and a pointer to bytes may point to anything.
 bool are_alike(const Slot& given, const Slot& taken) {
-  if (!given.element || !taken.element || (taken.kind != kScalar && bytes_of(*taken.element) == 1)) return true;
-  return bytes_of(*given.element) == bytes_of(*taken.element) &&
-         is_floating(*given.element) == is_floating(*taken.element);
+  if (!given.element || !taken.element || (taken.kind != kScalar && traits(*taken.element).bytes == 1)) return true;
+  return traits(*given.element).bytes == traits(*taken.element).bytes &&
+         traits(*given.element).is_floating == traits(*taken.element).is_floating;
 }
 
 }  // namespace
@@ -66,12 +62,12 @@ cl::Kernel matching_kernel(const cl::Program& program, const Launch& launch) {
         CL_SUCCESS)
       break;
     const std::string type = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(i);
-    const Slot given = slot_of(launch.arguments[i], launch.elements.at(i));
+    const Slot given = slot_of(launch.arguments[i]);
     const Slot taken = slot_of(address, type);
     if (given.kind == taken.kind && are_alike(given, taken)) continue;
     throw CandidateFailure(Status::launch_failed,
                            fmt::format("argument {} does not fit the kernel '{}': it takes {}, and `{}` is {}", i + 1,
-                                       launch.kernel, describe(taken), launch.texts.at(i), describe(given)));
+                                       launch.kernel, describe(taken), launch.arguments[i].text, describe(given)));
   }
   return kernel;
 }

@@ -79,7 +79,8 @@ std::vector<Chooser::Offer> Chooser::measured(const Problem& problem, const Devi
   std::vector<Offer> offers;
   for (const Leaderboard& leaderboard : leaderboards_) {
     const Problem& tuned = leaderboard.problem->problem;
-    if (leaderboard.device->device.name != device.name || tuned.precision != problem.precision || !tuned.is_gemm())
+    if (leaderboard.device->device.name != device.name || tuned.precision != problem.precision ||
+        tuned.family != problem.family)
       continue;
     const Row* fastest = nullptr;
     for (const Row* row : leaderboard.leaders()) {

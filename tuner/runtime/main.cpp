@@ -81,17 +81,14 @@ std::int64_t size_of(size_t value, const char* name) {
 
 Problem problem_from(const gemmtune_problem& p) {
   Problem problem = with_tight_defaults(
-      {static_cast<Precision>(place_of(p.precision, GEMMTUNE_FP32, GEMMTUNE_TF32, "the precision")), size_of(p.m, "m"),
-       size_of(p.n, "n"), size_of(p.k, "k"), size_of(std::max<size_t>(p.batch, 1), "batch"),
+      {static_cast<Precision>(place_of(p.precision, 0, std::ssize(kPrecisions) - 1, "the precision")),
+       size_of(p.m, "m"), size_of(p.n, "n"), size_of(p.k, "k"), size_of(std::max<size_t>(p.batch, 1), "batch"),
        static_cast<Layout>(place_of(p.layout, GEMMTUNE_ROW_MAJOR, GEMMTUNE_COL_MAJOR, "the layout")),
        place_of(p.trans_a, GEMMTUNE_NO_TRANS, GEMMTUNE_TRANS, "trans_a") == 1,
        place_of(p.trans_b, GEMMTUNE_NO_TRANS, GEMMTUNE_TRANS, "trans_b") == 1, size_of(p.lda, "lda"),
        size_of(p.ldb, "ldb"), size_of(p.ldc, "ldc"), p.alpha, p.beta});
-  for (const auto& [name, matrix] :
-       {std::pair{"lda", storage_of_a(problem)}, {"ldb", storage_of_b(problem)}, {"ldc", storage_of_c(problem)}}) {
-    if (matrix.ld < matrix.length)
-      throw InputError("{} is {}, and must be at least {}", name, matrix.ld, matrix.length);
-  }
+  if (const auto error = layout_error(problem))
+    throw InputError("{} is {}, and must be at least {}", error->column, error->value, error->least);
   return problem;
 }
 
@@ -121,7 +118,7 @@ gemmtune_status gemmtune_gemm(gemmtune_library* library, const gemmtune_problem*
     const auto held = required(library, "library").state_of(queue);
     const std::scoped_lock lock(held->mutex);
     cl::Event done;
-    held->state.run(asked, {{{a, offset_a}, {b, offset_b}, {c, offset_c}}}, std::move(after),
+    held->state.run(asked, {{a, offset_a}, {b, offset_b}, {c, offset_c}}, std::move(after),
                     event != nullptr ? &done : nullptr);
     if (event != nullptr) *event = std::exchange(done(), nullptr);
   });

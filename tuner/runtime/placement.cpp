@@ -2,21 +2,21 @@
 
 namespace gemmtune {
 
-Placement::Placement(Operand operand, Storage storage, const Problem& problem, char letter)
-    : lines_(storage.lines * problem.batch),
-      width_(storage.length * element_bytes(problem.precision)),
-      pitch_(storage.ld * element_bytes(problem.precision)) {
-  if (operand.buffer == nullptr) throw InputError("the buffer of {} is null", letter);
-  buffer_ = cl::Buffer(operand.buffer, true);
+Placement::Placement(Location location, const Operand& operand)
+    : lines_(operand.storage.lines * operand.matrices),
+      width_(operand.storage.length * traits(operand.type).bytes),
+      pitch_(operand.storage.ld * traits(operand.type).bytes) {
+  if (location.buffer == nullptr) throw InputError("the buffer of {} is null", operand.label);
+  buffer_ = cl::Buffer(location.buffer, true);
   size_ = buffer_.getInfo<CL_MEM_SIZE>();
-  clGetMemObjectInfo(operand.buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &root_, nullptr);
-  if (root_ == nullptr) root_ = operand.buffer;
+  clGetMemObjectInfo(location.buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &root_, nullptr);
+  if (root_ == nullptr) root_ = location.buffer;
   // In floating point, so that no size can overflow.
   const auto real = [](std::size_t value) { return static_cast<double>(value); };
   const double end =
-      real(operand.offset) * real(element_bytes(problem.precision)) + real(lines_ - 1) * real(pitch_) + real(width_);
-  if (end > real(size_)) throw InputError("{} ends at byte {:.0f}, and its buffer has {}", letter, end, size_);
-  start_ = operand.offset * element_bytes(problem.precision);
+      real(location.offset) * real(traits(operand.type).bytes) + real(lines_ - 1) * real(pitch_) + real(width_);
+  if (end > real(size_)) throw InputError("{} ends at byte {:.0f}, and its buffer has {}", operand.label, end, size_);
+  start_ = location.offset * traits(operand.type).bytes;
 }
 
 cl::Buffer Placement::in_place(std::size_t alignment) const {

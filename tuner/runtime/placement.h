@@ -1,12 +1,12 @@
 #pragma once
 
-#include "tuner/core/problem.h"
+#include "tuner/core/operands.h"
 #include "tuner/opencl/api.h"
 
 namespace gemmtune {
 
 /// Where a caller's matrix starts.
-struct Operand {
+struct Location {
   cl_mem buffer = nullptr;
   std::size_t offset = 0;  ///< In elements.
 };
@@ -14,8 +14,8 @@ struct Operand {
 /// A caller's matrix, in bytes. Kernels are tuned and checked on matrices that start a buffer and have whole lines.
 class Placement {
  public:
-  /// Throws InputError, with the letter, unless the matrix lies within its buffer.
-  Placement(Operand operand, Storage storage, const Problem& problem, char letter);
+  /// Throws InputError unless the matrix lies within its buffer.
+  Placement(Location location, const Operand& operand);
 
   /// The bytes that a kernel may touch.
   [[nodiscard]] std::size_t whole_bytes() const { return lines_ * pitch_; }

@@ -20,13 +20,10 @@ Plan& QueueState::plan_for(const Problem& problem) {
   if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
   Plan plan;
   plan.choice = chooser_.choose(key, queue_.info, [&](const Choice& choice) -> std::string {
-    NamedBuffers unset{{"a", {}}, {"b", {}}, {"c", {}}};
-    for (const auto& scratch : choice.call.scratch_bytes) unset[scratch.first];
     try {
       const BuiltProgram built = programs_->obtain(queue_, choice);
       plan = {.parameters = describe(choice.candidate.configuration), .precompiled = built.precompiled};
-      for (const Launch& launch : choice.call.launches)
-        plan.launches.emplace_back(queue_, built.program, launch, unset);
+      for (const Launch& launch : choice.call.launches) plan.launches.emplace_back(queue_, built.program, launch);
       return {};
     } catch (const CandidateFailure& failure) {
       return failure.what();
@@ -45,27 +42,7 @@ const cl::Buffer& QueueState::scratch_buffer(std::size_t slot, std::size_t bytes
   return scratch_[slot].second;
 }
 
-void QueueState::bind(Plan& plan, const Problem& problem, const std::array<cl::Buffer, 3>& matrices) {
-  const Call& call = plan.choice.call;
-  for (std::size_t i = 0; i < call.launches.size(); ++i) {
-    BoundLaunch& launch = plan.launches[i];
-    for (cl_uint place = 0; place < call.launches[i].texts.size(); ++place) {
-      const std::string& text = call.launches[i].texts[place];
-      if (text == "alpha" || text == "beta") {
-        const double factor = text == "alpha" ? problem.alpha : problem.beta;
-        problem.precision == Precision::fp64 ? launch.rebind(place, factor)
-                                             : launch.rebind(place, static_cast<float>(factor));
-      } else if (text == "a" || text == "b" || text == "c") {
-        launch.rebind(place, matrices.at(text[0] - 'a'));
-      } else if (const auto scratch = call.scratch_bytes.find(text); scratch != call.scratch_bytes.end()) {
-        launch.rebind(place, scratch_buffer(matrices.size() + std::distance(call.scratch_bytes.begin(), scratch),
-                                            scratch->second));
-      }
-    }
-  }
-}
-
-void QueueState::run(Problem problem, std::array<Operand, 3> operands, std::vector<cl::Event> after, cl::Event* done) {
+void QueueState::run(Problem problem, std::vector<Location> locations, std::vector<cl::Event> after, cl::Event* done) {
   if (problem.m == 0 || problem.n == 0) {
     queue_.commands.enqueueMarkerWithWaitList(&after, done);
     return;
@@ -75,23 +52,30 @@ void QueueState::run(Problem problem, std::array<Operand, 3> operands, std::vect
   if (only_scales) {
     std::tie(problem.k, problem.alpha, problem.lda, problem.ldb) = std::tuple(1, 1.0, 0, 0);
     problem = with_tight_defaults(problem);
-    for (const std::size_t i : {0, 1}) operands.at(i) = {scratch_buffer(i, matrix_bytes(problem).at(i))()};
   }
-  const std::array places{Placement(operands[0], storage_of_a(problem), problem, 'A'),
-                          Placement(operands[1], storage_of_b(problem), problem, 'B'),
-                          Placement(operands[2], storage_of_c(problem), problem, 'C')};
+  const std::vector<Operand> operands = operands_of(problem);
+  std::vector<Placement> places;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (only_scales && i < kC) locations[i] = {scratch_buffer(i, operands[i].bytes())()};
+    places.emplace_back(locations[i], operands[i]);
+  }
   Plan& plan = plan_for(problem);
 
   // OpenCL does not let a kernel write one part of a buffer while it reads another through a second handle.
-  const bool entangled = places[2].shares_buffer_with(places[0]) || places[2].shares_buffer_with(places[1]);
-  std::array<cl::Buffer, 3> matrices;
-  std::array<bool, 3> copied{};
+  const bool entangled =
+      std::ranges::count_if(places, [&](const Placement& one) { return one.shares_buffer_with(places[kC]); }) > 1;
+  std::vector<cl::Buffer> matrices(places.size());
+  std::vector<bool> copied(places.size());
   for (std::size_t i = 0; i < places.size(); ++i) {
-    if (i < 2 || !entangled) matrices.at(i) = places.at(i).in_place(alignment_);
-    copied.at(i) = matrices.at(i)() == nullptr;
-    if (copied.at(i)) matrices.at(i) = scratch_buffer(i, places.at(i).whole_bytes());
+    if (i != kC || !entangled) matrices[i] = places[i].in_place(alignment_);
+    copied[i] = matrices[i]() == nullptr;
+    if (copied[i]) matrices[i] = scratch_buffer(i, places[i].whole_bytes());
   }
-  bind(plan, problem, problem.layout == Layout::row ? matrices : std::array{matrices[1], matrices[0], matrices[2]});
+  CallArguments arguments{matrices, {}, problem.alpha, problem.beta};
+  if (problem.layout == Layout::col) std::swap(arguments.operands[kA], arguments.operands[kB]);
+  for (const auto& [name, bytes] : plan.choice.call.scratch)
+    arguments.scratch.push_back(scratch_buffer(places.size() + arguments.scratch.size(), bytes));
+  for (BoundLaunch& launch : plan.launches) launch.bind(arguments);
 
   if (last_() != nullptr) after.push_back(last_);
   cl::Event event;
@@ -104,15 +88,15 @@ void QueueState::run(Problem problem, std::array<Operand, 3> operands, std::vect
         [&](auto* waits, auto* ends) { places.at(i).copy(direction, matrices.at(i), queue_.commands, waits, ends); });
   };
   for (std::size_t i = 0; i < places.size(); ++i) {
-    if (copied.at(i) && (i < 2 || problem.beta != 0)) copy(i, Placement::Direction::to_copy);
-    if (!only_scales || i == 2) continue;
+    if (copied.at(i) && (i != kC || problem.beta != 0)) copy(i, Placement::Direction::to_copy);
+    if (!only_scales || i >= kC) continue;
     enqueue([&](auto* waits, auto* ends) {
       queue_.commands.enqueueFillBuffer(matrices.at(i), cl_uchar{0}, 0, places.at(i).whole_bytes(), waits, ends);
     });
   }
   for (const BoundLaunch& launch : plan.launches)
     enqueue([&](auto* waits, auto* ends) { launch.enqueue(queue_.commands, ends, waits); });
-  if (copied[2]) copy(2, Placement::Direction::from_copy);
+  if (copied[kC]) copy(kC, Placement::Direction::from_copy);
   if (out_of_order_) last_ = event;
   if (done != nullptr) *done = event;
 }

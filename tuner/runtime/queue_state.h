@@ -24,13 +24,11 @@ class QueueState {
   Plan& plan_for(const Problem& problem);
 
   /// Enqueues the product after the events. `done`, unless it is null, gets the event of the last command.
-  void run(Problem problem, std::array<Operand, 3> operands, std::vector<cl::Event> after, cl::Event* done);
+  void run(Problem problem, std::vector<Location> locations, std::vector<cl::Event> after, cl::Event* done);
 
  private:
   /// A buffer that serves each call in turn, and grows to the largest need.
   const cl::Buffer& scratch_buffer(std::size_t slot, std::size_t bytes);
-
-  void bind(Plan& plan, const Problem& problem, const std::array<cl::Buffer, 3>& matrices);
 
   Queue queue_;
   const Chooser& chooser_;

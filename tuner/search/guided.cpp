@@ -65,7 +65,7 @@ double GuidedSearch::refit() {
   }
   standardise(scores);
   const double best = scores.front();
-  model_.fit(points, std::move(scores), count < kMostToModel ? kWeightSteps : kWeightSteps / 3, random());
+  model_.fit(points, scores, count < kMostToModel ? kWeightSteps : kWeightSteps / 3, random());
   return best;
 }
 

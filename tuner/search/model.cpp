@@ -16,12 +16,6 @@ constexpr double kNoise = 0.03;
 /// Below 1, the walk over the weights stays near the likeliest ones.
 constexpr double kTemperature = 0.5;
 
-std::size_t row_start(std::size_t row) { return row * (row + 1) / 2; }
-
-double dot(const double* first, const double* second, std::size_t count) {
-  return std::transform_reduce(first, first + count, second, 0.0);
-}
-
 double likeness(double distance) { return std::exp(-distance); }
 
 }  // namespace
@@ -59,37 +53,21 @@ Model::Code Model::encode(const Point& point) const {
   return code;
 }
 
-std::vector<double> Model::distances(std::size_t axis) const {
-  std::vector<double> result;
-  result.reserve(row_start(codes_.size()));
-  for (std::size_t i = 0; i < codes_.size(); ++i) {
-    for (std::size_t j = 0; j <= i; ++j) result.push_back(axes_[axis].distance(codes_[i][axis], codes_[j][axis]));
+Eigen::MatrixXd Model::distances(std::size_t axis) const {
+  const auto count = std::ssize(codes_);
+  Eigen::MatrixXd result = Eigen::MatrixXd::Zero(count, count);
+  for (Eigen::Index j = 0; j < count; ++j) {
+    for (Eigen::Index i = j; i < count; ++i) result(i, j) = axes_[axis].distance(codes_[i][axis], codes_[j][axis]);
   }
   return result;
 }
 
-void Model::solve_lower(std::vector<double>& vector) const {
-  for (std::size_t i = 0; i < vector.size(); ++i) {
-    const double* row = &cholesky_[row_start(i)];
-    vector[i] = (vector[i] - dot(row, vector.data(), i)) / row[i];
-  }
-}
-
-double Model::factor(const std::vector<double>& distances) {
-  cholesky_.resize(distances.size());
-  double log_probability = 0;
-  for (std::size_t i = 0; i < codes_.size(); ++i) {
-    double* row = &cholesky_[row_start(i)];
-    for (std::size_t j = 0; j < i; ++j) {
-      const double* above = &cholesky_[row_start(j)];
-      row[j] = (likeness(distances[row_start(i) + j]) - dot(row, above, j)) / above[j];
-    }
-    row[i] = std::sqrt(std::max(1 + kNoise - dot(row, row, i), kNoise));
-    log_probability -= std::log(row[i]);
-  }
-  whitened_scores_ = scores_;
-  solve_lower(whitened_scores_);
-  log_probability -= dot(whitened_scores_.data(), whitened_scores_.data(), scores_.size()) / 2;
+double Model::factor(const Eigen::MatrixXd& distances) {
+  Eigen::MatrixXd covariance = distances;
+  covariance.triangularView<Eigen::Lower>() = distances.unaryExpr(&likeness);
+  covariance.diagonal().array() += kNoise;
+  whitened_scores_ = cholesky_.compute(covariance).matrixL().solve(scores_);
+  double log_probability = -cholesky_.matrixLLT().diagonal().array().log().sum() - whitened_scores_.squaredNorm() / 2;
   for (const Axis& axis : axes_) {
     for (std::size_t trait = 0; trait < kPriorLogWeights.size(); ++trait) {
       log_probability -= std::pow((axis.log_weights[trait] - kPriorLogWeights[trait]) / kPriorSpread, 2) / 2;
@@ -98,27 +76,23 @@ double Model::factor(const std::vector<double>& distances) {
   return log_probability;
 }
 
-void Model::fit(const std::vector<Point>& points, std::vector<double> scores, int steps, Random& random) {
-  scores_ = std::move(scores);
+void Model::fit(const std::vector<Point>& points, const std::vector<double>& scores, int steps, Random& random) {
+  scores_ = Eigen::VectorXd::Map(scores.data(), std::ssize(scores));
   codes_.clear();
   for (const Point& point : points) codes_.push_back(encode(point));
-  const auto add = [](std::vector<double>& sum, double sign, const std::vector<double>& part) {
-    for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += sign * part[i];
-  };
-  std::vector<double> total(row_start(codes_.size()));
-  for (std::size_t axis = 0; axis < axes_.size(); ++axis) add(total, 1, distances(axis));
+  Eigen::MatrixXd total = distances(0);
+  for (std::size_t axis = 1; axis < axes_.size(); ++axis) total += distances(axis);
 
   // A Metropolis walk: sampled weights keep the search from trusting one reading of few data.
   double current = factor(total);
   for (int step = 0; step < steps; ++step) {
     const std::size_t axis = pick(random, axes_.size());
     const Traits before = axes_[axis].log_weights;
-    std::vector<double> changed = total;
-    add(changed, -1, distances(axis));
+    Eigen::MatrixXd changed = total - distances(axis);
     Traits after = before;
     for (double& log_weight : after) log_weight += std::normal_distribution(0.0, 0.6)(random);
     axes_[axis].set(after);
-    add(changed, 1, distances(axis));
+    changed += distances(axis);
     const double proposed = factor(changed);
     if (proposed > current - kTemperature * std::exponential_distribution()(random)) {
       current = proposed;
@@ -132,16 +106,15 @@ void Model::fit(const std::vector<Point>& points, std::vector<double> scores, in
 
 Prediction Model::predict(const Point& point) const {
   const Code code = encode(point);
-  std::vector<double> cross(codes_.size());
-  for (std::size_t i = 0; i < codes_.size(); ++i) {
+  Eigen::VectorXd cross(codes_.size());
+  for (Eigen::Index i = 0; i < cross.size(); ++i) {
     double distance = 0;
     for (std::size_t axis = 0; axis < axes_.size(); ++axis)
       distance += axes_[axis].distance(code[axis], codes_[i][axis]);
     cross[i] = likeness(distance);
   }
-  solve_lower(cross);
-  return {dot(cross.data(), whitened_scores_.data(), cross.size()),
-          std::sqrt(std::max(1 - dot(cross.data(), cross.data(), cross.size()), 1e-9))};
+  cross = cholesky_.matrixL().solve(cross);
+  return {cross.dot(whitened_scores_), std::sqrt(std::max(1 - cross.squaredNorm(), 1e-9))};
 }
 
 }  // namespace gemmtune

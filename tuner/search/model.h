@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Eigen/Cholesky>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -20,7 +21,7 @@ class Model {
   explicit Model(const Space& space);
 
   /// Fits scores of about zero mean and unit spread, and takes `steps` steps towards likelier weights.
-  void fit(const std::vector<Point>& points, std::vector<double> scores, int steps, Random& random);
+  void fit(const std::vector<Point>& points, const std::vector<double>& scores, int steps, Random& random);
 
   [[nodiscard]] Prediction predict(const Point& point) const;
 
@@ -42,17 +43,16 @@ class Model {
   };
 
   [[nodiscard]] Code encode(const Point& point) const;
-  /// The axis's share of the distance between each pair of fitted points, as a packed lower triangle.
-  [[nodiscard]] std::vector<double> distances(std::size_t axis) const;
+  /// The axis's share of the distance between each pair of fitted points, in the lower triangle.
+  [[nodiscard]] Eigen::MatrixXd distances(std::size_t axis) const;
   /// Factors the covariance and returns the log probability of the scores and the weights.
-  double factor(const std::vector<double>& distances);
-  void solve_lower(std::vector<double>& vector) const;
+  double factor(const Eigen::MatrixXd& distances);
 
   std::vector<Axis> axes_;
   std::vector<Code> codes_;
-  std::vector<double> scores_;
-  std::vector<double> cholesky_;
-  std::vector<double> whitened_scores_;
+  Eigen::VectorXd scores_;
+  Eigen::LLT<Eigen::MatrixXd> cholesky_;
+  Eigen::VectorXd whitened_scores_;
 };
 
 }  // namespace gemmtune

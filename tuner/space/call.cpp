@@ -8,12 +8,6 @@
 namespace gemmtune {
 namespace {
 
-const char* storage_type(Precision precision) {
-  if (precision == Precision::fp16) return "half";
-  if (precision == Precision::bf16) return "ushort";
-  return precision == Precision::fp64 ? "double" : "float";
-}
-
 std::string build_options(const Manifest& manifest, const Problem& problem, const Bindings& bindings) {
   const Problem seen = as_row_major(problem);
   std::string options =
@@ -32,36 +26,32 @@ std::string build_options(const Manifest& manifest, const Problem& problem, cons
   return manifest.options.empty() ? options : options + " " + manifest.options;
 }
 
-Argument scalar(const ArgumentForm& form, ElementType type, const Bindings& bindings) {
+Scalar scalar(const ArgumentForm& form, ElementType type, const Bindings& bindings) {
   if (type == ElementType::float64) return real_number(form.value.evaluate(bindings));
-  if (is_floating(type)) return static_cast<float>(real_number(form.value.evaluate(bindings)));
+  if (traits(type).is_floating) return static_cast<float>(real_number(form.value.evaluate(bindings)));
   const std::int64_t value = form.value.integer(bindings);
-  const auto as = [&]<typename Signed>(Signed) -> Argument {
-    const bool fits = name_of(type).starts_with('u') ? std::in_range<std::make_unsigned_t<Signed>>(value)
-                                                     : std::in_range<Signed>(value);
-    if (!fits) throw InputError("`{}` is {}, which the type {} cannot hold", form.text, value, name_of(type));
+  const auto as = [&]<typename Signed>(Signed) -> Scalar {
+    const bool fits = traits(type).opencl_name[0] == 'u' ? std::in_range<std::make_unsigned_t<Signed>>(value)
+                                                         : std::in_range<Signed>(value);
+    if (!fits)
+      throw InputError("`{}` is {}, which the type {} cannot hold", form.text, value, traits(type).opencl_name);
     return static_cast<Signed>(value);
   };
-  if (bytes_of(type) <= 2) return bytes_of(type) == 1 ? as(std::int8_t{}) : as(std::int16_t{});
-  return bytes_of(type) == 4 ? as(std::int32_t{}) : as(std::int64_t{});
+  if (traits(type).bytes <= 2) return traits(type).bytes == 1 ? as(std::int8_t{}) : as(std::int16_t{});
+  return traits(type).bytes == 4 ? as(std::int32_t{}) : as(std::int64_t{});
 }
 
 Argument argument(const ArgumentForm& form, Precision precision, const Bindings& bindings) {
-  if (form.element && form.type != ArgumentType::buffer) {
-    const ElementType type = resolved(*form.element, precision);
-    if (form.type == ArgumentType::scalar) return scalar(form, type, bindings);
-    return LocalMemory{std::max<std::int64_t>(
-        whole_number(apply(Operator::multiply, form.value.integer(bindings), bytes_of(type))), 1)};
+  Argument result{form.kind, form.text, form.index};
+  if (!form.type) return result;
+  const ElementType type = result.type.emplace(resolved(*form.type, precision));
+  if (form.kind == ArgumentKind::local) {
+    result.value = std::max<std::int64_t>(
+        whole_number(apply(Operator::multiply, form.value.integer(bindings), traits(type).bytes)), 1);
+  } else if (form.kind != ArgumentKind::operand) {
+    result.value = scalar(form, type, bindings);
   }
-  if (form.type == ArgumentType::buffer) return form.text;
-  if (form.type == ArgumentType::real) {
-    const double value = std::get<double>(form.value.evaluate(bindings));
-    return precision == Precision::fp64 ? Argument(value) : Argument(static_cast<float>(value));
-  }
-  const std::int64_t value = form.value.integer(bindings);
-  if (form.type == ArgumentType::int64) return value;
-  if (!std::in_range<std::int32_t>(value)) throw InputError("`{}` is {}, too large for an int", form.text, value);
-  return static_cast<std::int32_t>(value);
+  return result;
 }
 
 std::vector<std::int64_t> sizes(const std::vector<Expression>& forms, const Bindings& bindings) {
@@ -74,15 +64,27 @@ std::vector<std::int64_t> sizes(const std::vector<Expression>& forms, const Bind
 }
 
 bool is_meant_for(const Manifest& manifest, const Problem& problem) {
-  if (!manifest.custom) return problem.is_gemm();
-  return manifest.custom->family == problem.family && manifest.custom->has_sizes(problem.sizes);
+  const CustomKernel gemm;
+  const CustomKernel& kind = manifest.custom ? *manifest.custom : gemm;
+  return kind.family == problem.family && kind.has_sizes(problem.sizes);
 }
 
 }  // namespace
 
+std::vector<Operand> operands_of(const CustomKernel& kernel, const Problem& problem, const Device& device) {
+  std::vector<Operand> operands;
+  for (const BufferForm& form : kernel.buffers) {
+    const std::int64_t count = form.count.integer({facts_of(problem, device), {}});
+    if (count < 1) throw InputError("the count of {} is {}", form.name, count);
+    operands.push_back({form.name, form.name, form.role, resolved(form.type, problem.precision), {1, count, count}});
+  }
+  return operands;
+}
+
 std::string precision_options(Precision precision) {
-  return fmt::format("-DREAL={} -DSTORAGE={} -DPRECISION_{}=1", precision == Precision::fp64 ? "double" : "float",
-                     storage_type(precision), name_of(precision));
+  const PrecisionTraits& types = traits(precision);
+  return fmt::format("-DREAL={} -DSTORAGE={} -DPRECISION_{}=1", traits(types.accumulator).opencl_name,
+                     traits(types.a).opencl_name, types.name);
 }
 
 Call plan_call(const Manifest& manifest, const Problem& problem, const Device& device,
@@ -96,17 +98,13 @@ Call plan_call(const Manifest& manifest, const Problem& problem, const Device& d
   Call call;
   call.options = build_options(manifest, problem, bindings);
   for (const auto& [name, bytes] : manifest.scratch) {
-    call.scratch_bytes[name] = std::max<std::int64_t>(bytes.integer(bindings), 1);
+    call.scratch.emplace_back(name, std::max<std::int64_t>(bytes.integer(bindings), 1));
   }
   for (const LaunchForm& form : reference ? manifest.reference_launches : manifest.launches) {
     if (form.when && !form.when->holds(bindings)) continue;
     Launch launch{form.kernel, {}, sizes(form.global, bindings), sizes(form.local, bindings)};
-    for (const ArgumentForm& each : form.arguments) {
+    for (const ArgumentForm& each : form.arguments)
       launch.arguments.push_back(argument(each, problem.precision, bindings));
-      launch.texts.push_back(each.text);
-      launch.elements.push_back(each.element ? std::optional(resolved(*each.element, problem.precision))
-                                             : std::nullopt);
-    }
     call.launches.push_back(std::move(launch));
   }
   return call;

@@ -11,31 +11,34 @@
 
 namespace gemmtune {
 
-struct LocalMemory {
-  std::int64_t bytes = 0;
+/// An unsigned scalar has the signed type of its size.
+using Scalar = std::variant<std::int8_t, std::int16_t, std::int32_t, std::int64_t, float, double>;
 
-  bool operator==(const LocalMemory&) const = default;
+/// An ArgumentForm worked out for one call.
+struct Argument {
+  ArgumentKind kind = ArgumentKind::scalar;
+  std::string text;
+  std::size_t index = 0;
+  std::optional<ElementType> type;
+  Scalar value;  ///< For local memory, its bytes.
 };
-
-/// A buffer's name, a scalar or local memory. An unsigned scalar has the signed type of its size.
-using Argument =
-    std::variant<std::string, std::int8_t, std::int16_t, std::int32_t, std::int64_t, float, double, LocalMemory>;
 
 struct Launch {
   std::string kernel;
   std::vector<Argument> arguments;
   std::vector<std::int64_t> global;
   std::vector<std::int64_t> local;
-  std::vector<std::string> texts;                    ///< The arguments as the manifest writes them.
-  std::vector<std::optional<ElementType>> elements;  ///< Their types, where the manifest declares them.
 };
 
 /// A manifest worked out for one problem, device and configuration.
 struct Call {
   std::string options;
-  std::map<std::string, std::int64_t> scratch_bytes;
+  std::vector<std::pair<std::string, std::int64_t>> scratch;  ///< Each buffer's name and bytes.
   std::vector<Launch> launches;
 };
+
+/// The operands of a kernel that is no GEMM. Throws InputError if a buffer's count has no value.
+std::vector<Operand> operands_of(const CustomKernel& kernel, const Problem& problem, const Device& device);
 
 /// The macros that every kernel gets for a precision.
 std::string precision_options(Precision precision);

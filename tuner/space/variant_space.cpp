@@ -100,7 +100,7 @@ std::string why_kernel_cannot(const Manifest& manifest, const Problem& problem, 
   if (std::ranges::count(manifest.precisions, problem.precision) == 0) {
     return fmt::format("the manifest does not list {}", name_of(problem.precision));
   }
-  if (problem.precision == Precision::fp64 && !device.has_fp64) return "the device has no fp64";
+  if (needs_fp64(problem.precision) && !device.has_fp64) return "the device has no fp64";
   if (problem.batch > 1 && !takes_batches(manifest)) return "the kernel takes no batch: no launch passes stride_c";
   if (const auto* unmet = first_false(manifest.supports, facts)) return fmt::format("supports only `{}`", unmet->text);
   return {};

@@ -89,24 +89,15 @@ double parse_real(std::string_view text, bool decimal_comma) {
 }
 
 Precision parse_precision(std::string_view text) {
-  using P = Precision;
-  return parse_word<P>(text, "precision",
-                       {{"fp32", P::fp32},
-                        {"float", P::fp32},
-                        {"single", P::fp32},
-                        {"float32", P::fp32},
-                        {"f32", P::fp32},
-                        {"fp64", P::fp64},
-                        {"double", P::fp64},
-                        {"float64", P::fp64},
-                        {"f64", P::fp64},
-                        {"fp16", P::fp16},
-                        {"half", P::fp16},
-                        {"float16", P::fp16},
-                        {"f16", P::fp16},
-                        {"bf16", P::bf16},
-                        {"bfloat16", P::bf16},
-                        {"tf32", P::tf32}});
+  static const auto words = [] {
+    std::map<std::string, Precision> all;
+    for (const Precision precision : every<Precision>()) {
+      for (const std::string& name : split(trim(name_of(precision) + ' ' + traits(precision).other_names), ' '))
+        all[name] = precision;
+    }
+    return all;
+  }();
+  return parse_word(text, "precision", words);
 }
 
 Layout parse_layout(std::string_view text) {

@@ -129,9 +129,9 @@ Problem bench_call(const std::string& command) {
   for (const auto& [option, matrix] : {std::pair{"stride_a", storage_of_a(problem)},
                                        {"stride_b", storage_of_b(problem)},
                                        {"stride_c", storage_of_c(problem)}}) {
-    if (problem.batch == 1 || !options.has(option) || to_integer(options.get(option)) == matrix.stride()) continue;
+    if (problem.batch == 1 || !options.has(option) || to_integer(options.get(option)) == matrix.stride) continue;
     throw InputError("--{} is {}, and a sweep's matrices follow each other at {}", option, options.get(option),
-                     matrix.stride());
+                     matrix.stride);
   }
   return problem;
 }

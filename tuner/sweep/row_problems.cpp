@@ -4,6 +4,8 @@
 #include <functional>
 #include <set>
 
+#include "tuner/core/operands.h"
+
 namespace gemmtune {
 namespace {
 
@@ -168,11 +170,9 @@ std::vector<Problem> problems_in_family(const SweepRow& row, const Family* famil
   }
   for (Problem& problem : problems) {
     problem = with_tight_defaults(family != nullptr ? with_counts(problem, *family) : problem);
-    for (const auto& [column, matrix] :
-         {std::pair{"lda", storage_of_a(problem)}, {"ldb", storage_of_b(problem)}, {"ldc", storage_of_c(problem)}}) {
-      if (matrix.ld >= matrix.length) continue;
-      throw InputError("{}: {} is too small for {}; it must be at least {}", row.cells.at(column).place, matrix.ld,
-                       describe(problem), matrix.length);
+    if (const auto error = layout_error(problem)) {
+      throw InputError("{}: {} is too small for {}; it must be at least {}", row.cells.at(error->column).place,
+                       error->value, describe(problem), error->least);
     }
   }
   return problems;

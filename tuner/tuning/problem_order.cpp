@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tuner/core/operands.h"
+
 namespace gemmtune {
 namespace {
 
@@ -11,7 +13,7 @@ constexpr double kMostOfTimeLeft = 0.125;
 
 /// Roughly how long it takes to make a problem's data, check a good kernel and time it.
 Seconds answer_time(const Problem& problem, const Device* device) {
-  if (device == nullptr || !problem.is_gemm()) return {};
+  if (device == nullptr) return {};
   constexpr double kCalls = 4;
   constexpr double kBytesPerSecond = 1e9;
   constexpr double kReferenceStepsPerSecond = 4e4;
@@ -19,8 +21,8 @@ Seconds answer_time(const Problem& problem, const Device* device) {
   const double unit_rate = runs_on_host_cores(*device) ? 8e10 : 2e11;
   const double rate =
       unit_rate * static_cast<double>(device->compute_units) * 4 / static_cast<double>(real_bytes(problem.precision));
-  const auto [a, b, c] = matrix_bytes(problem);
-  return Seconds(kCalls * flops(problem) / rate + (a + b + c) / kBytesPerSecond +
+
+  return Seconds(kCalls * flops(problem) / rate + total_bytes(operands_of(problem)) / kBytesPerSecond +
                  static_cast<double>(problem.k) / kReferenceStepsPerSecond);
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tuner/core/operands.h"
+
 namespace gemmtune {
 namespace {
 
@@ -20,7 +22,9 @@ std::optional<Point> point_in(const Entry& entry, const Space& space, const Cand
 }  // namespace
 
 ProblemSearch::ProblemSearch(const Assignment& assignment, const Settings& settings, std::size_t depth)
-    : assignment_(assignment), evals_(settings.evals) {
+    : assignment_(assignment),
+      evals_(settings.evals),
+      operand_bytes_(total_bytes(operands_of(assignment.request.problem))) {
   // With hundreds under way, one more result changes little, and a fit for each choice would leave devices waiting.
   const std::size_t picks_per_fit = std::clamp<std::size_t>(depth / 64, 1, 16);
   for (const Entry& entry : assignment.entries) {
@@ -192,10 +196,10 @@ Seconds ProblemSearch::spent() const {
 
 Seconds ProblemSearch::cost_of(Seconds launch) const {
   constexpr double kBytesCheckedInSecond = 1e10;
-  const auto [a, b, c] = matrix_bytes(problem());
+
   // A GPU's builds run beside its launches; a processor's do not.
   const Seconds build(runs_on_host_cores(device()) ? 0.7 : 0.05);
-  return build + Seconds((a + b + c) / kBytesCheckedInSecond) + 3 * launch;
+  return build + Seconds(operand_bytes_ / kBytesCheckedInSecond) + 3 * launch;
 }
 
 }  // namespace gemmtune

@@ -84,8 +84,9 @@ class ProblemSearch {
 
   const Assignment& assignment_;
   std::optional<std::size_t> evals_;
+  double operand_bytes_;
   std::vector<VariantSearch> variants_;
-  std::deque<std::pair<std::size_t, Point>> required_;  ///< An arm's place and a point of its space.
+  std::deque<std::pair<std::size_t, Point>> required_;  ///< A variant's place and a point of its space.
   std::set<std::string> tried_;
   std::set<std::string> pending_;
   std::set<std::string> refused_;

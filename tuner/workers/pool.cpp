@@ -76,7 +76,8 @@ std::string Pool::program_of(const Task& task) {
 }
 
 void Pool::submit(Task task) {
-  task.stand_ins = task.stand_ins && !without_stand_ins_.contains(task.candidate.variant->hash);
+  task.stand_ins =
+      task.stand_ins && task.problem.is_gemm() && !without_stand_ins_.contains(task.candidate.variant->hash);
   std::string program = program_of(task);
   waiting_.push_back({std::move(task), std::move(program)});
 }

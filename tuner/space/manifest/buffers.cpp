@@ -6,6 +6,18 @@
 namespace gemmtune {
 namespace {
 
+/// OpenCL's own types, and `real` for the storage of the problem's precision.
+TypeForm parse_type(const std::string& name) {
+  if (name == "real") return &PrecisionTraits::a;
+  std::vector<std::string> names;
+  for (const ElementTraits& type : std::span(kElementTypes).first(static_cast<std::size_t>(ElementType::bfloat16))) {
+    if (name == type.opencl_name) return static_cast<ElementType>(names.size());
+    names.emplace_back(type.opencl_name);
+  }
+  names.emplace_back("real");
+  throw InputError("unknown type '{}'; {}", name, suggestion(name, names));
+}
+
 std::optional<double> optional_number(const TomlField& table, const std::string& key) {
   const auto field = table.find(key);
   return field ? std::optional(field->number()) : std::nullopt;
@@ -28,7 +40,7 @@ BufferForm read_buffer(const TomlField& table, const Scope& scope, const Scope& 
                     "tolerance", "absolute_tolerance", "total_tolerance"});
   const auto role = table.find("role");
   BufferForm form{table.key(),
-                  table.at("type").parsed(parse_name<ElementType>),
+                  table.at("type").parsed(parse_type),
                   role ? role->parsed(parse_name<Role>) : Role::input,
                   read_condition(table.at("count"), scope),
                   read_contents(table, "fill", "file", with_index),
@@ -38,7 +50,8 @@ BufferForm read_buffer(const TomlField& table, const Scope& scope, const Scope& 
                   optional_number(table, "total_tolerance")};
   constexpr double kWholeNumbersBelow = 100;
   form.initial.low = optional_number(table, "low").value_or(0);
-  form.initial.high = optional_number(table, "high").value_or(is_floating(form.type) ? 1 : kWholeNumbersBelow);
+  form.initial.high = optional_number(table, "high")
+                          .value_or(traits(resolved(form.type, Precision::fp32)).is_floating ? 1 : kWholeNumbersBelow);
   form.initial.seed = table.find("seed") ? table.at("seed").integer() : ~place;
   if (form.role == Role::input && form.initial.kind == Contents::Kind::none)
     table.refuse("an input needs a 'fill' or a 'file'; an output needs role = \"output\"");
@@ -52,8 +65,8 @@ std::vector<TypedExpression> read_typed(const TomlField& root, const std::string
   std::vector<TypedExpression> result;
   for (const TomlField& entry : root.entries(table)) {
     entry.allow_only({"type", key});
-    result.push_back({entry.key(), entry.at("type").parsed(parse_name<ElementType>), entry.at(key).expression(scope)});
-    if (key == "value" && result.back().type == ElementType::float16)
+    result.push_back({entry.key(), entry.at("type").parsed(parse_type), entry.at(key).expression(scope)});
+    if (key == "value" && result.back().type == TypeForm(ElementType::float16))
       entry.refuse("OpenCL has no scalar argument of the type half");
   }
   return result;
@@ -65,24 +78,13 @@ bool CustomKernel::has_sizes(const std::map<std::string, std::int64_t>& others) 
   return std::ranges::equal(sizes, others, [](const auto& a, const auto& b) { return a.first == b.first; });
 }
 
-ElementType resolved(ElementType type, Precision precision) {
-  if (type != ElementType::real) return type;
-  return precision == Precision::fp64   ? ElementType::float64
-         : precision == Precision::fp16 ? ElementType::float16
-                                        : ElementType::float32;
-}
-
-std::int64_t bytes_of(ElementType type) {
-  constexpr std::array kBytes{1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
-  return kBytes.at(static_cast<std::size_t>(type));
-}
-
 Scope read_sizes(const TomlField& root, CustomKernel& custom) {
   custom.family = root.find("family").value_or(root.at("name")).text();
   if (custom.family.empty()) root.at("family").refuse("a name cannot be empty");
   custom.has_precisions = root.find("precisions").has_value();
   for (const TomlField& item : root.items("precisions")) {
-    if (item.text() == "bf16") item.refuse("only a GEMM can be in bf16");
+    if (traits(item.parsed(parse_name<Precision>)).a >= ElementType::bfloat16)
+      item.refuse("only a GEMM can be in " + item.text());
   }
   for (const TomlField& entry : root.entries("sizes")) {
     custom.sizes[entry.key()] = entry.integer();

@@ -1,39 +1,21 @@
 #pragma once
 
 #include <optional>
+#include <variant>
 #include "tuner/core/names.h"
-#include "tuner/core/problem.h"
+#include "tuner/core/operands.h"
 #include "tuner/space/expression/expression.h"
 
 namespace gemmtune {
 
 /// What a manifest says of the data of a kernel that is no GEMM. docs/own-kernels.md explains each key.
 
-/// `real` is the STORAGE of the problem's precision.
-enum class ElementType { int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, float32, float64, real };
+/// A type in a manifest: a fixed one, or one of those of the problem's precision.
+using TypeForm = std::variant<ElementType, ElementType PrecisionTraits::*>;
 
-template <>
-struct Names<ElementType> {
-  static constexpr auto kWhat = "type";
-  static constexpr std::array kNames{"char", "uchar", "short", "ushort", "int",    "uint",
-                                     "long", "ulong", "half",  "float",  "double", "real"};
-};
-
-/// An input must stay as it is, an output must match the reference, and a kernel may leave anything in a work buffer.
-enum class Role { input, output, work };
-
-template <>
-struct Names<Role> {
-  static constexpr auto kWhat = "role";
-  static constexpr std::array kNames{"input", "output", "work"};
-};
-
-/// The type itself, or what `real` stands for.
-ElementType resolved(ElementType type, Precision precision);
-
-/// Of a resolved type.
-std::int64_t bytes_of(ElementType type);
-inline bool is_floating(ElementType type) { return type >= ElementType::float16; }
+inline ElementType resolved(const TypeForm& form, Precision precision) {
+  return form.index() == 0 ? std::get<0>(form) : traits(precision).*std::get<1>(form);
+}
 
 /// A buffer's elements.
 struct Contents {
@@ -49,7 +31,7 @@ struct Contents {
 
 struct BufferForm {
   std::string name;
-  ElementType type = ElementType::float32;
+  TypeForm type;
   Role role = Role::input;
   Expression count;
   Contents initial;
@@ -62,7 +44,7 @@ struct BufferForm {
 /// A scalar with its value, or local memory with its count of elements.
 struct TypedExpression {
   std::string name;
-  ElementType type = ElementType::int32;
+  TypeForm type;
   Expression value;
 };
 

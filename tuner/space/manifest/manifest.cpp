@@ -49,17 +49,18 @@ Start read_start(const TomlField& table, std::vector<std::string> keys, const Sc
   return start;
 }
 
-ArgumentForm read_custom_argument(const TomlField& field, const std::string& text, const Manifest& manifest,
+template <typename Item>
+std::optional<std::size_t> place_of(const std::string& name, const std::vector<Item>& items) {
+  const auto found = std::ranges::find(items, name, &Item::name);
+  return found != items.end() ? std::optional<std::size_t>(found - items.begin()) : std::nullopt;
+}
+
+ArgumentForm read_custom_argument(const TomlField& field, const std::string& text, const CustomKernel& custom,
                                   Scope scope) {
-  const CustomKernel& custom = manifest.custom.value();
-  for (const BufferForm& buffer : custom.buffers) {
-    if (buffer.name == text) return {ArgumentType::buffer, text, {}, buffer.type};
-  }
-  for (const auto& [type, list] :
-       {std::pair{ArgumentType::scalar, &custom.scalars}, {ArgumentType::local, &custom.locals}}) {
-    for (const TypedExpression& one : *list) {
-      if (one.name == text) return {type, text, one.value, one.type};
-    }
+  if (const auto i = place_of(text, custom.buffers)) return {ArgumentKind::operand, text, *i, custom.buffers[*i].type};
+  for (const auto& [kind, list] :
+       {std::pair{ArgumentKind::scalar, &custom.scalars}, {ArgumentKind::local, &custom.locals}}) {
+    if (const auto i = place_of(text, *list)) return {kind, text, 0, list->at(*i).type, list->at(*i).value};
   }
   // A misspelt name alone may have meant one of those.
   if (is_identifier(text)) {
@@ -67,19 +68,19 @@ ArgumentForm read_custom_argument(const TomlField& field, const std::string& tex
     for (const TypedExpression& one : custom.scalars) scope[one.name];
     for (const TypedExpression& one : custom.locals) scope[one.name];
   }
-  return {ArgumentType::int32, text, field.expression(scope)};
+  return {ArgumentKind::scalar, text, 0, ElementType::int32, field.expression(scope)};
 }
 
 ArgumentForm read_argument(const TomlField& field, const Manifest& manifest, const Scope& scope) {
   const std::string text = field.parsed([](const std::string& source) { return source; });
-  if (std::ranges::count(manifest.scratch, text, &NamedExpression::name) > 0) return {ArgumentType::buffer, text};
-  if (manifest.custom) return read_custom_argument(field, text, manifest, scope);
-  if (text == "a" || text == "b" || text == "c") {
-    return {ArgumentType::buffer, text, {}};
-  }
-  if (text == "alpha" || text == "beta") return {ArgumentType::real, text, field.expression(scope)};
+  if (const auto i = place_of(text, manifest.scratch)) return {ArgumentKind::scratch, text, *i};
+  if (manifest.custom) return read_custom_argument(field, text, *manifest.custom, scope);
+  if (const auto i = place_of(text, operands_of(Problem()))) return {ArgumentKind::operand, text, *i};
+  if (text == "alpha" || text == "beta")
+    return {text == "alpha" ? ArgumentKind::alpha : ArgumentKind::beta, text, 0, &PrecisionTraits::accumulator,
+            field.expression(scope)};
   const bool stride = text == "stride_a" || text == "stride_b" || text == "stride_c";
-  return {stride ? ArgumentType::int64 : ArgumentType::int32, text, field.expression(scope)};
+  return {ArgumentKind::scalar, text, 0, stride ? ElementType::int64 : ElementType::int32, field.expression(scope)};
 }
 
 /// Names that stand for several arguments.

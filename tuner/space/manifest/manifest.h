@@ -17,13 +17,15 @@ struct NamedExpression {
   Expression value;
 };
 
-enum class ArgumentType { buffer, real, int32, int64, scalar, local };
+/// The first four change from call to call, and the others follow from the problem and the configuration.
+enum class ArgumentKind { operand, scratch, alpha, beta, scalar, local };
 
 struct ArgumentForm {
-  ArgumentType type = ArgumentType::int32;
+  ArgumentKind kind = ArgumentKind::scalar;
   std::string text;
-  Expression value;                    ///< Not set for a buffer.
-  std::optional<ElementType> element;  ///< Where the manifest declares it.
+  std::size_t index = 0;         ///< A buffer's place among the operands or the scratch buffers.
+  std::optional<TypeForm> type;  ///< Unknown for a buffer whose type the manifest does not declare.
+  Expression value;              ///< A scalar's value, or the count of local elements.
 };
 
 struct LaunchForm {

@@ -1,5 +1,6 @@
-// Hopper's copy engine (TMA), which moves a box of a matrix between global and local memory at one item's word, and
-// the barriers that count its bytes. It reads zeros past a matrix's edges, and writes nothing there. Needs common.cl.
+// Hopper's tensor memory accelerator (TMA), which moves a box of a matrix between global and local memory at one item's
+// word, and the barriers that count its bytes. It reads zeros past a matrix's edges, and writes nothing there. Needs
+// common.cl.
 
 #define MAP_BYTES 128
 typedef __global const uchar* Map;

@@ -10,7 +10,7 @@ typedef struct {
   uint next_block;
   int steps_left;  // Of the block that is being fetched.
   uint stage;      // The offset in the ring that is written next.
-} Feed;
+} CopyPipeline;
 
 // The row or column, and the step, at which an item's chunk with this number starts.
 INLINE int2 chunk_at(int number, int extent, bool along_k) {
@@ -40,44 +40,45 @@ INLINE void copy_chunk(const Operand* x, int offset, int2 chunk, int extent, boo
 }
 
 // Starts the stream's next tiles on their way. Each call is one group of copies, even past the stream's end.
-INLINE void feed_next(Feed* feed, const Grid* grid, uint ring) {
-  if (feed->steps_left <= 0 && feed->next_block < grid->blocks) {
-    const Block block = block_at(grid, feed->next_block);
-    aim(&feed->a, &block, block.row, A_ALONG_K);
-    aim(&feed->b, &block, block.column, B_ALONG_K);
+INLINE void copy_next(CopyPipeline* copies, const Grid* grid, uint ring) {
+  if (copies->steps_left <= 0 && copies->next_block < grid->blocks) {
+    const Block block = block_at(grid, copies->next_block);
+    aim(&copies->a, &block, block.row, A_ALONG_K);
+    aim(&copies->b, &block, block.column, B_ALONG_K);
     UNROLL for (int i = 0; i < COPIES(BM); ++i) {
-      feed->a_offsets[i] = offset_of(chunk_at(i, BM, A_ALONG_K), A_ALONG_K, feed->a.ld, grid->m - block.row);
+      copies->a_offsets[i] = offset_of(chunk_at(i, BM, A_ALONG_K), A_ALONG_K, copies->a.ld, grid->m - block.row);
     }
     UNROLL for (int i = 0; i < COPIES(BN); ++i) {
-      feed->b_offsets[i] = offset_of(chunk_at(i, BN, B_ALONG_K), B_ALONG_K, feed->b.ld, grid->n - block.column);
+      copies->b_offsets[i] = offset_of(chunk_at(i, BN, B_ALONG_K), B_ALONG_K, copies->b.ld, grid->n - block.column);
     }
-    feed->steps_left = block.depth;
-    feed->next_block += get_num_groups(0);
+    copies->steps_left = block.depth;
+    copies->next_block += get_num_groups(0);
   }
-  if (feed->steps_left > 0) {
-    const uint tiles = ring + feed->stage;
+  if (copies->steps_left > 0) {
+    const uint tiles = ring + copies->stage;
     UNROLL for (int i = 0; i < COPIES(BM); ++i) {
-      copy_chunk(&feed->a, feed->a_offsets[i], chunk_at(i, BM, A_ALONG_K), BM, A_ALONG_K, feed->steps_left, tiles);
+      copy_chunk(&copies->a, copies->a_offsets[i], chunk_at(i, BM, A_ALONG_K), BM, A_ALONG_K, copies->steps_left,
+                 tiles);
     }
     UNROLL for (int i = 0; i < COPIES(BN); ++i) {
-      copy_chunk(&feed->b, feed->b_offsets[i], chunk_at(i, BN, B_ALONG_K), BN, B_ALONG_K, feed->steps_left,
+      copy_chunk(&copies->b, copies->b_offsets[i], chunk_at(i, BN, B_ALONG_K), BN, B_ALONG_K, copies->steps_left,
                  tiles + A_BYTES);
     }
-    feed->a.next += A_ALONG_K ? BK : BK * feed->a.ld;
-    feed->b.next += B_ALONG_K ? BK : BK * feed->b.ld;
-    feed->steps_left -= BK;
+    copies->a.next += A_ALONG_K ? BK : BK * copies->a.ld;
+    copies->b.next += B_ALONG_K ? BK : BK * copies->b.ld;
+    copies->steps_left -= BK;
   }
   __asm__ volatile("cp.async.commit_group;");
-  feed->stage = (feed->stage + STAGE_BYTES) % (STAGES * STAGE_BYTES);
+  copies->stage = (copies->stage + STAGE_BYTES) % (STAGES * STAGE_BYTES);
 }
 
-// Declares `grid` and `feed` from TENSOR_ARGUMENTS, with `ahead` tiles under way.
-#define START_FEED(ring, ahead)                                         \
-  const Grid grid = {m, n, k, blocks, part_count, part_depth, group_m}; \
-  Feed feed = {operand_of(a, lda, stride_a, PACK_A, packed_a, m, k),    \
-               operand_of(b, ldb, stride_b, PACK_B, packed_b, n, k)};   \
-  feed.next_block = get_group_id(0);                                    \
-  _Pragma("unroll 1") for (int i = 0; i < (ahead); ++i) feed_next(&feed, &grid, ring)
+// Declares `grid` and `copies` from TENSOR_ARGUMENTS, with `ahead` tiles under way.
+#define START_COPIES(ring, ahead)                                               \
+  const Grid grid = {m, n, k, blocks, part_count, part_depth, group_m};         \
+  CopyPipeline copies = {operand_of(a, lda, stride_a, PACK_A, packed_a, m, k),  \
+                         operand_of(b, ldb, stride_b, PACK_B, packed_b, n, k)}; \
+  copies.next_block = get_group_id(0);                                          \
+  _Pragma("unroll 1") for (int i = 0; i < (ahead); ++i) copy_next(&copies, &grid, ring)
 
 // Waits for this item's copies, all but those of the newest tiles.
 #define AWAIT_COPIES(newest) __asm__ volatile("cp.async.wait_group %0;" ::"n"(newest) : "memory")

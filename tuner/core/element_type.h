@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace gemmtune {
+
+/// How one number lies in memory.
+enum class ElementType {
+  int8,
+  uint8,
+  int16,
+  uint16,
+  int32,
+  uint32,
+  int64,
+  uint64,
+  float16,
+  float32,
+  float64,
+  bfloat16
+};
+
+struct ElementTraits {
+  const char* opencl_name;
+  std::int64_t bytes;
+  bool is_floating;
+  int cuda_type;  ///< Its cudaDataType.
+};
+
+inline constexpr auto kElementTypes = std::to_array<ElementTraits>({
+    {"char", 1, false, 3},
+    {"uchar", 1, false, 8},
+    {"short", 2, false, 20},
+    {"ushort", 2, false, 22},
+    {"int", 4, false, 10},
+    {"uint", 4, false, 12},
+    {"long", 8, false, 24},
+    {"ulong", 8, false, 26},
+    {"half", 2, true, 2},
+    {"float", 4, true, 0},
+    {"double", 8, true, 1},
+    {"ushort", 2, true, 14},  // OpenCL has no bfloat16, so kernels see its bits.
+});
+
+constexpr const ElementTraits& traits(ElementType type) { return kElementTypes.at(static_cast<std::size_t>(type)); }
+
+}  // namespace gemmtune

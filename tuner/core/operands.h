@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tuner/core/problem.h"
+
+namespace gemmtune {
+
+/// An input must stay as it is, an output must match the reference, and a kernel may leave anything in a work buffer.
+enum class Role { input, output, work };
+
+template <>
+struct Names<Role> {
+  static constexpr auto kWhat = "role";
+  static constexpr std::array kNames{"input", "output", "work"};
+};
+
+/// One buffer of a call. Sizes in bytes are real numbers, so that no problem can overflow them.
+struct Operand {
+  std::string name;   ///< As a manifest's arguments call it.
+  std::string label;  ///< As messages call it.
+  Role role = Role::input;
+  ElementType type = ElementType::float32;
+  Storage storage;
+  std::int64_t matrices = 1;
+
+  /// The whole buffer, with the padding after its last line.
+  [[nodiscard]] double bytes() const;
+  /// The elements alone.
+  [[nodiscard]] double used_bytes() const;
+};
+
+/// The places of a GEMM's operands in their list.
+enum GemmOperand : std::size_t { kA, kB, kC };
+
+/// A GEMM's operands. Those of any other kernel come from its manifest.
+std::vector<Operand> operands_of(const Problem& problem);
+
+double total_bytes(const std::vector<Operand>& operands);
+
+/// What makes the problem's operands impossible, with the column to blame.
+struct LayoutError {
+  std::string column;
+  std::int64_t value = 0;
+  std::int64_t least = 0;
+};
+std::optional<LayoutError> layout_error(const Problem& problem);
+
+}  // namespace gemmtune
