@@ -29,8 +29,10 @@ TEST(Nvptx, TheTensorCoreKernelsCompileInEachPrecision) {
         const Call call =
             plan_call(*kernel->manifest, problem, hopper, options.space.configuration(options.starts.at(0)));
         const Ending ending =
-            shell(folder, "clang -x cl -cl-std=CL1.2 -target nvptx64-nvidia-nvcl -march=sm_80 -O1 -S -o - kernel.cl " +
-                              call.options);
+            shell(folder,
+                  "clang -x cl -cl-std=CL1.2 -include opencl-c.h -target nvptx64-nvidia-nvcl -march=sm_80 -O1 -S "
+                  "-o - kernel.cl " +
+                      call.options);
         EXPECT_EQ(ending.status, 0) << call.options << '\n' << ending.err;
         EXPECT_THAT(ending.out, HasSubstr(kernel->name + "."));
         ++compiled;
