@@ -128,7 +128,33 @@ SELECT * FROM (
 WHERE place = 1;
 )sql";
 
-constexpr std::array kMigrations{kVersion1};
+/// A stride is NULL for packed matrices, and `output` for the precision's own.
+constexpr const char* kVersion2 = R"sql(
+ALTER TABLE problem ADD COLUMN bias TEXT NOT NULL DEFAULT 'none';
+ALTER TABLE problem ADD COLUMN activation TEXT NOT NULL DEFAULT 'none';
+ALTER TABLE problem ADD COLUMN stride_a INTEGER;
+ALTER TABLE problem ADD COLUMN stride_b INTEGER;
+ALTER TABLE problem ADD COLUMN stride_c INTEGER;
+ALTER TABLE problem ADD COLUMN output TEXT;
+
+DROP VIEW history;
+CREATE VIEW history AS
+SELECT d.name AS device, d.host, x.device_id, x.problem_id, p.name, p.weight, p.m, p.n, p.k, p.batch, p.precision,
+  p.layout, p.trans_a, p.trans_b, p.lda, p.ldb, p.ldc, p.alpha, p.beta, p.cache, p.family, p.sizes,
+  v.checks_itself, v.name AS variant, x.parameters,
+  x.stage, x.status, x.reason, x.max_error, x.time_ms, x.low_ms, x.high_ms,
+  1e-6 * nullif(p.flops, 0) / x.time_ms AS gflops,
+  x.kernel_ms, x.host_ms, x.build_ms, x.first_call_ms, x.cold_start_ms,
+  x.samples_ms, x.calls_per_sample, x.options, x.log,
+  x.driver, v.version AS library_version, v.hash AS source_hash, x.measured_at, x.measured_on, x.run_id, x.number,
+  x.driver <> d.driver OR x.variant_hash IS NOT c.hash AS stale,
+  p.bias, p.activation, p.stride_a, p.stride_b, p.stride_c, p.output
+FROM measurement x JOIN device d ON d.id = x.device_id JOIN problem p ON p.id = x.problem_id
+  JOIN variant v ON v.hash = x.variant_hash
+  LEFT JOIN current_variant c ON c.device_id = x.device_id AND c.name = v.name;
+)sql";
+
+constexpr std::array kMigrations{kVersion1, kVersion2};
 
 }  // namespace
 

@@ -28,6 +28,11 @@ class Cursor {
   std::int64_t integer() { return next().getInt64(); }
   double real() { return next().getDouble(); }
 
+  std::optional<std::int64_t> integer_or_null() {
+    const SQLite::Column column = next();
+    return column.isNull() ? std::nullopt : std::optional(column.getInt64());
+  }
+
   std::optional<double> real_or_null() {
     const SQLite::Column column = next();
     return column.isNull() ? std::nullopt : std::optional(column.getDouble());
@@ -91,15 +96,36 @@ void read_problems(SQLite::Database& database, const std::string& ids, Snapshot&
   const std::string chosen = ids.empty() ? "" : " WHERE id IN (SELECT value FROM json_each(?1))";
   for (Cursor row(database,
                   "SELECT id, precision, m, n, k, batch, layout, trans_a, trans_b, lda, ldb, ldc, alpha, beta, cache,"
+                  " bias, activation, stride_a, stride_b, stride_c, output,"
                   " family, sizes, flops, bytes, name, weight FROM problem" +
                       chosen,
                   ids);
        row.step();) {
     StoredProblem& stored = snapshot.problems[row.text()];
-    stored = {Problem{parse_name<Precision>(row.text()), row.integer(), row.integer(), row.integer(), row.integer(),
-                      parse_name<Layout>(row.text()), row.text() == "T", row.text() == "T", row.integer(),
-                      row.integer(), row.integer(), row.real(), row.real(), parse_name<Cache>(row.text()), row.text(),
-                      parse_configuration(row.text()), row.real(), row.real()},
+    stored = {Problem{parse_name<Precision>(row.text()),
+                      row.integer(),
+                      row.integer(),
+                      row.integer(),
+                      row.integer(),
+                      parse_name<Layout>(row.text()),
+                      row.text() == "T",
+                      row.text() == "T",
+                      row.integer(),
+                      row.integer(),
+                      row.integer(),
+                      row.real(),
+                      row.real(),
+                      parse_name<Cache>(row.text()),
+                      parse_name<Bias>(row.text()),
+                      parse_name<Activation>(row.text()),
+                      row.integer_or_null(),
+                      row.integer_or_null(),
+                      row.integer_or_null(),
+                      !row.text().empty(),
+                      row.text(),
+                      parse_configuration(row.text()),
+                      row.real(),
+                      row.real()},
               row.text(), row.real()};
   }
 }

@@ -124,6 +124,9 @@ void Store::remember(const Problem& p, const std::string& name, double weight) {
           {"batch", p.batch}, {"precision", name_of(p.precision)}, {"layout", name_of(p.layout)},
           {"trans_a", letter(p.trans_a)}, {"trans_b", letter(p.trans_b)}, {"lda", p.lda}, {"ldb", p.ldb},
           {"ldc", p.ldc}, {"alpha", p.alpha}, {"beta", p.beta}, {"cache", name_of(p.cache)}, {"family", p.family},
+          {"bias", name_of(p.bias)}, {"activation", name_of(p.activation)}, {"stride_a", p.stride_a},
+          {"stride_b", p.stride_b}, {"stride_c", p.stride_c},
+          {"output", p.fp32_output ? std::optional(traits(p.c_type()).name) : std::nullopt},
           {"sizes", describe(p.sizes)}, {"flops", flops(p)}, {"bytes", moved_bytes(p)}, {"seen_at", time_stamp()}},
          "ON CONFLICT DO UPDATE SET name = iif(excluded.name = '', name, excluded.name), seen_at = excluded.seen_at,"
          " flops = excluded.flops, bytes = excluded.bytes,"

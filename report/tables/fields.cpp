@@ -69,6 +69,12 @@ Fields sweep_fields(const Problem& p, const std::string& name) {
           {"ldc", p.ldc, p.ldc == storage_of_c(p).length},
           {"alpha", p.alpha, p.alpha == 1},
           {"beta", p.beta, p.beta == 0},
+          {"bias", name_of(p.bias), p.bias == Bias::none, 2},
+          {"activation", name_of(p.activation), p.activation == Activation::none, 2},
+          {"stride_a", storage_of_a(p).stride, !p.stride_a, 2},
+          {"stride_b", storage_of_b(p).stride, !p.stride_b, 2},
+          {"stride_c", storage_of_c(p).stride, !p.stride_c, 2},
+          {"output", traits(p.c_type()).name, !p.fp32_output, 2},
           {"cache", name_of(p.cache), p.cache == Cache::warm}};
 }
 

@@ -32,11 +32,14 @@ std::string csv_cell(const Datum& value) {
 }
 
 std::string as_csv(const Table& table) {
-  std::vector<std::string> cells;
-  for (const Field& field : table.heading) cells.emplace_back(field.column);
+  std::vector<std::size_t> order(table.heading.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t column) { return table.heading[column].release; });
+  std::vector<std::string> cells(order.size());
+  std::ranges::transform(order, cells.begin(), [&](std::size_t column) { return table.heading[column].column; });
   std::string text = join(cells, ",") + '\n';
   for (const Fields& row : table.rows) {
-    std::ranges::transform(row, cells.begin(), csv_cell, &Field::value);
+    std::ranges::transform(order, cells.begin(), [&](std::size_t column) { return csv_cell(row[column].value); });
     text += join(cells, ",") + '\n';
   }
   return text;

@@ -26,6 +26,8 @@ struct Field {
   Datum value;
   /// A person has no need of it. The terminal's table leaves out a column whose values are all hidden or empty.
   bool hidden = false;
+  /// The release that added the column. CSV has later columns last, for scripts that count them.
+  int release = 1;
 };
 
 using Fields = std::vector<Field>;

@@ -23,6 +23,7 @@ enum class ElementType {
 };
 
 struct ElementTraits {
+  const char* name;
   const char* opencl_name;
   std::int64_t bytes;
   bool is_floating;
@@ -30,18 +31,18 @@ struct ElementTraits {
 };
 
 inline constexpr auto kElementTypes = std::to_array<ElementTraits>({
-    {"char", 1, false, 3},
-    {"uchar", 1, false, 8},
-    {"short", 2, false, 20},
-    {"ushort", 2, false, 22},
-    {"int", 4, false, 10},
-    {"uint", 4, false, 12},
-    {"long", 8, false, 24},
-    {"ulong", 8, false, 26},
-    {"half", 2, true, 2},
-    {"float", 4, true, 0},
-    {"double", 8, true, 1},
-    {"ushort", 2, true, 14},  // OpenCL has no bfloat16, so kernels see its bits.
+    {"int8", "char", 1, false, 3},
+    {"uint8", "uchar", 1, false, 8},
+    {"int16", "short", 2, false, 20},
+    {"uint16", "ushort", 2, false, 22},
+    {"int32", "int", 4, false, 10},
+    {"uint32", "uint", 4, false, 12},
+    {"int64", "long", 8, false, 24},
+    {"uint64", "ulong", 8, false, 26},
+    {"fp16", "half", 2, true, 2},
+    {"fp32", "float", 4, true, 0},
+    {"fp64", "double", 8, true, 1},
+    {"bf16", "ushort", 2, true, 14},  // OpenCL has no bfloat16, so kernels see its bits.
 });
 
 constexpr const ElementTraits& traits(ElementType type) { return kElementTypes.at(static_cast<std::size_t>(type)); }

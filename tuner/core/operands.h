@@ -33,19 +33,18 @@ struct Operand {
 };
 
 /// The places of a GEMM's operands in their list.
-enum GemmOperand : std::size_t { kA, kB, kC };
+enum GemmOperand : std::size_t { kA, kB, kC, kBias };
 
-/// A GEMM's operands. Those of any other kernel come from its manifest.
+/// A GEMM's operands, the bias only if it has one. Those of any other kernel come from its manifest.
 std::vector<Operand> operands_of(const Problem& problem);
 
 double total_bytes(const std::vector<Operand>& operands);
 
-/// What makes the problem's operands impossible, with the column to blame.
-struct LayoutError {
-  std::string column;
-  std::int64_t value = 0;
-  std::int64_t least = 0;
+/// What makes a problem impossible.
+struct ProblemError {
+  std::string column;   ///< The one to blame.
+  std::string message;  ///< Starts with that column's value.
 };
-std::optional<LayoutError> layout_error(const Problem& problem);
+std::optional<ProblemError> problem_error(const Problem& problem);
 
 }  // namespace gemmtune

@@ -9,21 +9,47 @@
 namespace gemmtune {
 namespace {
 
-Storage storage(std::int64_t rows, std::int64_t columns, std::int64_t ld, bool transposed, Layout layout) {
+Storage storage(std::int64_t rows, std::int64_t columns, std::int64_t ld, Stride stride, bool transposed,
+                Layout layout) {
   if (transposed != (layout == Layout::col)) std::swap(rows, columns);
-  return {rows, columns, ld, rows * ld};
+  return {rows, columns, ld, stride.value_or(rows * ld)};
+}
+
+/// What the problem has beyond a plain product, each part after a space.
+std::string extensions_of(const Problem& p) {
+  std::string text;
+  if (p.stride_a) text += fmt::format(" stride_a={}", *p.stride_a);
+  if (p.stride_b) text += fmt::format(" stride_b={}", *p.stride_b);
+  if (p.stride_c) text += fmt::format(" stride_c={}", *p.stride_c);
+  if (p.fp32_output) text += " output=fp32";
+  if (p.bias != Bias::none) text += " bias=" + name_of(p.bias);
+  if (p.activation != Activation::none) text += ' ' + name_of(p.activation);
+  return text;
 }
 
 }  // namespace
 
-Storage storage_of_a(const Problem& p) { return storage(p.m, p.k, p.lda, p.trans_a, p.layout); }
-Storage storage_of_b(const Problem& p) { return storage(p.k, p.n, p.ldb, p.trans_b, p.layout); }
-Storage storage_of_c(const Problem& p) { return storage(p.m, p.n, p.ldc, false, p.layout); }
+Storage storage_of_a(const Problem& p) { return storage(p.m, p.k, p.lda, p.stride_a, p.trans_a, p.layout); }
+Storage storage_of_b(const Problem& p) { return storage(p.k, p.n, p.ldb, p.stride_b, p.trans_b, p.layout); }
+Storage storage_of_c(const Problem& p) { return storage(p.m, p.n, p.ldc, p.stride_c, false, p.layout); }
 
 Problem with_tight_defaults(Problem problem) {
-  if (problem.lda == 0) problem.lda = storage_of_a(problem).length;
-  if (problem.ldb == 0) problem.ldb = storage_of_b(problem).length;
-  if (problem.ldc == 0) problem.ldc = storage_of_c(problem).length;
+  const auto settle = [&](const Storage& storage, std::int64_t& ld, Stride& stride) {
+    if (ld == 0 || (storage.lines == 1 && ld < storage.length)) ld = storage.length;
+    if (problem.batch == 1 || stride == storage.lines * ld) stride.reset();
+  };
+  settle(storage_of_a(problem), problem.lda, problem.stride_a);
+  settle(storage_of_b(problem), problem.ldb, problem.stride_b);
+  settle(storage_of_c(problem), problem.ldc, problem.stride_c);
+  if (traits(problem.precision).c == ElementType::float32) problem.fp32_output = false;
+  return problem;
+}
+
+Problem plain_product(Problem problem) {
+  problem.bias = Bias::none;
+  problem.activation = Activation::none;
+  problem.stride_a = problem.stride_b = problem.stride_c = std::nullopt;
+  problem.fp32_output = false;
   return problem;
 }
 
@@ -34,6 +60,8 @@ Problem as_row_major(const Problem& problem) {
     std::swap(result.m, result.n);
     std::swap(result.trans_a, result.trans_b);
     std::swap(result.lda, result.ldb);
+    std::swap(result.stride_a, result.stride_b);
+    if (problem.bias != Bias::none) result.bias = problem.bias == Bias::m ? Bias::n : Bias::m;
   }
   return result;
 }
@@ -55,7 +83,8 @@ std::string problem_id(const Problem& p) {
     return fingerprint(join({p.family, describe(p.sizes), name_of(p.precision), name_of(p.cache)}, "\n"));
   return fingerprint(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {}", p.m, p.n, p.k, p.batch,
                                  name_of(p.precision), name_of(p.layout), p.trans_a, p.trans_b, p.lda, p.ldb, p.ldc,
-                                 p.alpha, p.beta, name_of(p.cache)));
+                                 p.alpha, p.beta, name_of(p.cache)) +
+                     extensions_of(p));
 }
 
 std::string describe(const Problem& p) {
@@ -72,6 +101,7 @@ std::string describe(const Problem& p) {
   if (p.ldc != storage_of_c(p).length) text += fmt::format(" ldc={}", p.ldc);
   if (p.alpha != 1) text += fmt::format(" alpha={}", p.alpha);
   if (p.beta != 0) text += fmt::format(" beta={}", p.beta);
+  text += extensions_of(p);
   if (p.cache == Cache::cold) text += " cold";
   return text;
 }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include <map>
+#include <optional>
 #include <tuple>
 #include "tuner/core/precision.h"
 
@@ -13,6 +14,10 @@ namespace gemmtune {
 
 enum class Layout { row, col };
 enum class Cache { warm, cold };
+/// `m` adds a value to each row of C, and `n` one to each column.
+enum class Bias { none, m, n };
+/// `gelu` is the form with tanh.
+enum class Activation { none, relu, gelu, silu };
 
 template <>
 struct Names<Layout> {
@@ -25,7 +30,22 @@ struct Names<Cache> {
   static constexpr std::array kNames{"warm", "cold"};
 };
 
-/// C = alpha op(A) op(B) + beta C, `batch` times over matrices that follow each other in memory.
+template <>
+struct Names<Bias> {
+  static constexpr auto kWhat = "bias";
+  static constexpr std::array kNames{"none", "m", "n"};
+};
+template <>
+struct Names<Activation> {
+  static constexpr auto kWhat = "activation";
+  static constexpr std::array kNames{"none", "relu", "gelu", "silu"};
+};
+
+/// The elements from one matrix of a batch to the next; nothing if each follows the last line of the one before.
+using Stride = std::optional<std::int64_t>;
+inline constexpr std::int64_t kLargestStride = std::int64_t{1} << 53;
+
+/// C = activation(alpha op(A) op(B) + beta C + bias), for each of `batch` sets of matrices.
 struct Problem {
   Precision precision = Precision::fp32;
   std::int64_t m = 1;
@@ -41,6 +61,12 @@ struct Problem {
   double alpha = 1;
   double beta = 0;
   Cache cache = Cache::warm;
+  Bias bias = Bias::none;
+  Activation activation = Activation::none;
+  Stride stride_a;
+  Stride stride_b;
+  Stride stride_c;
+  bool fp32_output = false;  ///< C is fp32, in place of the precision's narrower type.
 
   // A problem that is no GEMM has these, a precision and a cache state. Its other members keep their defaults.
   std::string family;  ///< Shared by the kernels that solve it; empty for a GEMM.
@@ -49,10 +75,14 @@ struct Problem {
   double stated_bytes = 0;
 
   [[nodiscard]] bool is_gemm() const { return family.empty(); }
+  [[nodiscard]] bool has_epilogue() const { return bias != Bias::none || activation != Activation::none; }
+  [[nodiscard]] bool is_packed() const { return !stride_a && !stride_b && !stride_c; }
+  /// The type of C and of the bias.
+  [[nodiscard]] ElementType c_type() const { return fp32_output ? ElementType::float32 : traits(precision).c; }
 
   [[nodiscard]] auto identity() const {
     return std::tie(family, precision, m, n, k, batch, layout, trans_a, trans_b, lda, ldb, ldc, alpha, beta, sizes,
-                    cache);
+                    cache, bias, activation, stride_a, stride_b, stride_c, fp32_output);
   }
   auto operator<=>(const Problem& other) const { return identity() <=> other.identity(); }
   bool operator==(const Problem& other) const { return identity() == other.identity(); }
@@ -70,7 +100,8 @@ Storage storage_of_a(const Problem& problem);
 Storage storage_of_b(const Problem& problem);
 Storage storage_of_c(const Problem& problem);
 
-/// The problem with each leading dimension that is 0 set to its least value.
+/// The one spelling of the problem. A leading dimension that is 0, or is too small but cannot matter, gets its least
+/// value. Strides and an output that change nothing are dropped.
 Problem with_tight_defaults(Problem problem);
 
 /// The problem as every variant sees it: a column-major product is the row-major product of the transposes.
@@ -81,6 +112,9 @@ double flops(const Problem& problem);
 
 /// The bytes that a call must move at least; 0 likewise.
 double moved_bytes(const Problem& problem);
+
+/// The product of the same sizes with packed matrices, no epilogue and the precision's own output.
+Problem plain_product(Problem problem);
 
 /// The same on every machine.
 std::string problem_id(const Problem& problem);

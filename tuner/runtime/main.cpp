@@ -87,8 +87,7 @@ Problem problem_from(const gemmtune_problem& p) {
        place_of(p.trans_a, GEMMTUNE_NO_TRANS, GEMMTUNE_TRANS, "trans_a") == 1,
        place_of(p.trans_b, GEMMTUNE_NO_TRANS, GEMMTUNE_TRANS, "trans_b") == 1, size_of(p.lda, "lda"),
        size_of(p.ldb, "ldb"), size_of(p.ldc, "ldc"), p.alpha, p.beta});
-  if (const auto error = layout_error(problem))
-    throw InputError("{} is {}, and must be at least {}", error->column, error->value, error->least);
+  if (const auto error = problem_error(problem)) throw InputError("{}: {}", error->column, error->message);
   return problem;
 }
 

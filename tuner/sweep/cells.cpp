@@ -17,7 +17,7 @@ bool may_group_thousands(std::string_view text, char mark) {
   return at != std::string_view::npos && at > 0 && at <= 3 && text[0] != '0' && text.size() - at == 4;
 }
 
-std::int64_t parse_integer(std::string_view text, std::int64_t least) {
+std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t largest = kLargest) {
   text = trim(text);
   if (may_group_thousands(text, ',') || may_group_thousands(text, '.')) {
     throw InputError("'{}' is ambiguous; write whole numbers without a thousands separator, like 1024", text);
@@ -27,7 +27,7 @@ std::int64_t parse_integer(std::string_view text, std::int64_t least) {
     throw InputError("'{}' is no whole number; write one like 1024, a list like 8|16 or a range like 64..512*2", text);
   }
   if (*value < static_cast<double>(least)) throw InputError("{} is too small; it must be at least {}", text, least);
-  if (*value > kLargest) throw InputError("{} is too large; the limit is {}", text, kLargest);
+  if (*value > static_cast<double>(largest)) throw InputError("{} is too large; the limit is {}", text, largest);
   return static_cast<std::int64_t>(*value);
 }
 
@@ -123,6 +123,15 @@ bool parse_transpose(std::string_view text) {
                            {"true", true},
                            {"1", true},
                            {"1.0", true}});
+}
+
+Bias parse_bias(std::string_view text) { return parse_name<Bias>(lower_case(text)); }
+
+Activation parse_activation(std::string_view text) { return parse_name<Activation>(lower_case(text)); }
+
+Stride parse_stride(std::string_view text) {
+  if (lower_case(text) == "packed") return std::nullopt;
+  return parse_integer(text, 0, kLargestStride);
 }
 
 Overrides parse_workgroup(std::string_view text) {

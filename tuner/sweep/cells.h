@@ -26,6 +26,11 @@ double parse_real(std::string_view text, bool decimal_comma);
 Precision parse_precision(std::string_view text);
 Layout parse_layout(std::string_view text);
 bool parse_transpose(std::string_view text);
+Bias parse_bias(std::string_view text);
+Activation parse_activation(std::string_view text);
+
+/// A whole number from 0, or "packed".
+Stride parse_stride(std::string_view text);
 
 /// "16x8" as WG_X and WG_Y.
 Overrides parse_workgroup(std::string_view text);

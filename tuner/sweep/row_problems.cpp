@@ -44,6 +44,22 @@ Choices precision_choices(const SweepRow& row) {
               [](const Cell& cell) { return choices(each_of(cell, parse_precision), &Problem::precision); });
 }
 
+/// These follow the choices of the precision.
+Choices output_choices(const Cell& cell) {
+  Choices result;
+  for (const std::string& item : parse_list(lower_case(cell.text))) {
+    const auto type = item == "same" ? std::nullopt : std::optional(traits(parse_precision(item)).c);
+    result.emplace_back([=](Problem& problem) {
+      problem.fp32_output = type == ElementType::float32;
+      if (type && type != problem.c_type()) {
+        throw InputError("{}: {} inputs cannot give a C in {}; write `same`, or fp32 for 16-bit inputs", cell.place,
+                         name_of(problem.precision), item);
+      }
+    });
+  }
+  return result;
+}
+
 Choices cache_choices(const SweepRow& row) {
   const auto parse = [](const std::string& text) { return parse_name<Cache>(lower_case(text)); };
   return read(row, "cache", [&](const Cell& cell) { return choices(each_of(cell, parse), &Problem::cache); });
@@ -96,6 +112,12 @@ std::vector<Choices> gemm_axes(const SweepRow& row) {
   integers("ldc", &Problem::ldc);
   reals("alpha", &Problem::alpha);
   reals("beta", &Problem::beta);
+  words("bias", &Problem::bias, parse_bias);
+  words("activation", &Problem::activation, parse_activation);
+  words("stride_a", &Problem::stride_a, parse_stride);
+  words("stride_b", &Problem::stride_b, parse_stride);
+  words("stride_c", &Problem::stride_c, parse_stride);
+  axes.push_back(read(row, "output", output_choices));
   return axes;
 }
 
@@ -170,10 +192,8 @@ std::vector<Problem> problems_in_family(const SweepRow& row, const Family* famil
   }
   for (Problem& problem : problems) {
     problem = with_tight_defaults(family != nullptr ? with_counts(problem, *family) : problem);
-    if (const auto error = layout_error(problem)) {
-      throw InputError("{}: {} is too small for {}; it must be at least {}", row.cells.at(error->column).place,
-                       error->value, describe(problem), error->least);
-    }
+    if (const auto error = problem_error(problem))
+      throw InputError("{}: {}", row.cells.at(error->column).place, error->message);
   }
   return problems;
 }
