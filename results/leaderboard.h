@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +27,19 @@ struct Leaderboard {
 
 /// A leaderboard for each device and problem, ordered by device and then by problem.
 std::vector<Leaderboard> leaderboards_of(const Snapshot& snapshot);
+
+/// The runs of neighbouring leaderboards that have the same key.
+template <typename Key>
+std::vector<std::span<const Leaderboard>> runs_of(const std::vector<Leaderboard>& leaderboards, const Key& key) {
+  std::vector<std::span<const Leaderboard>> runs;
+  for (auto first = leaderboards.begin(); first != leaderboards.end();) {
+    const auto last =
+        std::find_if(first, leaderboards.end(), [&](const Leaderboard& one) { return key(one) != key(*first); });
+    runs.emplace_back(first, last);
+    first = last;
+  }
+  return runs;
+}
 
 /// The SQL source of the measurements that `ranking` can put first or second for a variant, among the lineups {}. It
 /// only saves reading the others: leaderboard.cpp alone decides the order.
