@@ -29,6 +29,8 @@ struct Total {
   bool checks_itself = false;
 };
 
-std::vector<Total> totals(const std::vector<Leaderboard>& leaderboards);
+/// A device's problems are those that it has a row for, and the `expected` ones. The host's also include those of its
+/// machine's devices, since it is their rival.
+std::vector<Total> totals(const std::vector<Leaderboard>& leaderboards, const std::vector<Problem>& expected = {});
 
 }  // namespace gemmtune

@@ -88,21 +88,25 @@ Table results_table(const std::vector<const Row*>& rows) {
   return table;
 }
 
-Table single_choice_table(const std::vector<SingleChoice>& choices) {
-  const auto fields = [](const SingleChoice& choice) {
-    return Fields{{"device", choice.device->label},
-                  {"precision", name_of(choice.precision)},
-                  {"variant", choice.row->variant->name},
-                  {"parameters", choice.row->parameters},
-                  {"mean_loss", figure(choice.mean_loss)},
-                  {"worst_loss", figure(choice.worst_loss)},
-                  {"problems", static_cast<std::int64_t>(choice.problems)},
-                  {"family", choice.row->problem->problem.family},
-                  check_field(choice.row->variant->checks_itself)};
+Table kernel_set_table(const std::vector<KernelSet>& sets) {
+  const auto fields = [](const KernelSet& set, const SetMember& member) {
+    const bool alone = set.members.size() == 1;
+    return Fields{{"device", set.device->label},
+                  {"precision", name_of(set.precision)},
+                  {"variant", member.row->variant->name},
+                  {"parameters", member.row->parameters},
+                  {"mean_loss", figure(set.mean_loss)},
+                  {"worst_loss", figure(set.worst_loss)},
+                  {"problems", static_cast<std::int64_t>(set.problems)},
+                  {"family", set.family},
+                  check_field(member.row->variant->checks_itself),
+                  {"problems_served", std::ssize(member.served), alone, 2},
+                  {"weight_share", figure(member.weight_share), alone, 2},
+                  {"problems_estimated", static_cast<std::int64_t>(set.estimated), set.estimated == 0, 2}};
   };
-  Table table{fields({blank_row().device, Precision::fp32, &blank_row()})};
-  for (const SingleChoice& choice : choices) {
-    if (choice.row != nullptr) table.rows.push_back(fields(choice));
+  Table table{fields({blank_row().device}, {&blank_row()})};
+  for (const KernelSet& set : sets) {
+    for (const SetMember& member : set.members) table.rows.push_back(fields(set, member));
   }
   return table;
 }

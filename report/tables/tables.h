@@ -4,6 +4,7 @@
 
 #include "report/tables/fields.h"
 #include "report/tables/table.h"
+#include "results/kernel_set.h"
 #include "results/summaries.h"
 
 /// The tables that commands print and reports hold. docs/commands.md lists their columns.
@@ -19,7 +20,8 @@ Table transfer_table(const std::vector<Leaderboard>& leaderboards, bool per_vari
 Table bench_table(const std::vector<Leaderboard>& leaderboards);
 
 Table results_table(const std::vector<const Row*>& rows);
-Table single_choice_table(const std::vector<SingleChoice>& choices);
+/// A row for each member of each set.
+Table kernel_set_table(const std::vector<KernelSet>& sets);
 Table total_table(const std::vector<Total>& totals);
 
 /// Each candidate's latest measurement.

@@ -60,6 +60,7 @@ TEST_F(Commands, BadInputIsRefusedBeforeAnyMeasuring) {
       {"bench --from :memory:", "must be a file"},
       {"best", "there is no database"},
       {"best --total --per-device", "only one of"},
+      {"best --kernels 2", "--kernels needs --per-device"},
       {"replay", "recorded space"},
   };
   for (const auto& [arguments, message] : cases) EXPECT_THAT(complaint(2, arguments), HasSubstr(message));

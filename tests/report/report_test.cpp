@@ -42,7 +42,7 @@ class TwoShapes : public testing::Test {
 
 TEST_F(TwoShapes, TheKernelToShipLosesLeastByWeight) {
   const Records rows =
-      history.table([](const auto& leaderboards) { return single_choice_table(single_choices(leaderboards)); });
+      history.table([](const auto& leaderboards) { return kernel_set_table(kernel_sets(leaderboards, {})); });
   EXPECT_THAT(
       rows, ElementsAre(IsSupersetOf(Record{{"variant", "allrounder"}, {"mean_loss", "0.05"}, {"worst_loss", "0.2"}})));
 }
@@ -52,6 +52,24 @@ TEST_F(TwoShapes, TotalsAreWeightedAndIncompleteOnesComeLast) {
   EXPECT_THAT(column(rows, "variant"), ElementsAre("allrounder", "specialist", "fragile"));
   EXPECT_THAT(column(rows, "total_ms"), ElementsAre("31.2", "61.0", "1.1"));
   EXPECT_THAT(column(rows, "problems_failed"), ElementsAre("0", "0", "1"));
+}
+
+TEST_F(TwoShapes, EachKernelOfASetHasARowWithTheSetsLoss) {
+  const Records rows =
+      history.table([](const auto& leaderboards) { return kernel_set_table(kernel_sets(leaderboards, {.most = 3})); });
+  EXPECT_THAT(column(rows, "variant"), ElementsAre("allrounder", "specialist"));
+  EXPECT_THAT(column(rows, "weight_share"), ElementsAre("0.75", "0.25"));
+  EXPECT_THAT(column(rows, "worst_loss"), Each("0.0"));
+}
+
+TEST_F(TwoShapes, TotalsCountProblemsThatWereNotReachedAndThoseThatTheHostLacks) {
+  history.device = {.name = "processor", .host = history.device.host};
+  history.add(named("blas", VariantKind::cblas), 1);
+  const Records rows = history.table([](const auto& leaderboards) {
+    return total_table(totals(leaderboards, {shape(8, 8, 8), shape(9, 9, 9)}));
+  });
+  EXPECT_THAT(column(rows, "variant"), ElementsAre("allrounder", "specialist", "fragile", "blas"));
+  EXPECT_THAT(column(rows, "problems_failed"), ElementsAre("1", "1", "2", "2"));
 }
 
 TEST(Table, EachFormatKeepsTextAsText) {

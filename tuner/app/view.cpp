@@ -99,6 +99,20 @@ void narrow(const View& view, Snapshot& snapshot, bool must_match) {
   if (!view.sweeps.empty()) narrow_to(requests_of(view.sweeps, snapshot), snapshot);
 }
 
+std::vector<Problem> expected_problems(const View& view, const Snapshot& snapshot) {
+  std::vector<Problem> problems;
+  if (!view.sweeps.empty()) {
+    for (Request& request : requests_of(view.sweeps, snapshot)) problems.push_back(std::move(request.problem));
+    return problems;
+  }
+  std::set<const StoredProblem*> reached;
+  for (const Row& row : snapshot.rows) reached.insert(row.problem);
+  for (const auto& [id, stored] : snapshot.problems) {
+    if (!reached.contains(&stored)) problems.push_back(stored.problem);
+  }
+  return problems;
+}
+
 Snapshot read_view(const View& view, Extent extent) {
   Snapshot snapshot = read_snapshot(view.database, extent);
   mark_changed_kernels(snapshot);

@@ -23,6 +23,10 @@ Snapshot read_view(const View& view, Extent extent = Extent::all);
 /// Keeps the rows that the view selects. With `must_match`, a device or variant that is not there is an error.
 void narrow(const View& view, Snapshot& snapshot, bool must_match = true);
 
+/// The problems that count in every device's total, given the snapshot before it is narrowed: those of the view's
+/// sweeps, or without a sweep those that a run has stored but not reached.
+std::vector<Problem> expected_problems(const View& view, const Snapshot& snapshot);
+
 /// Keeps the rows of the requests' problems, and gives those problems the requests' labels.
 void narrow_to(const std::vector<Request>& requests, Snapshot& snapshot);
 

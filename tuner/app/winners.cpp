@@ -5,6 +5,7 @@
 #include <set>
 
 #include "report/tables/tables.h"
+#include "results/ceilings.h"
 #include "results/staleness.h"
 #include "tuner/core/interrupt.h"
 #include "tuner/core/warn.h"
@@ -73,6 +74,30 @@ CommandOutput winners_of(const RunOptions& options, const Plan& plan, const RunS
   Table table = best_table({}, false);
   for (auto& entry : by_device) std::ranges::move(entry.second, std::back_inserter(table.rows));
   return {std::move(table), summary.unreached.empty() && summary.unsolved.empty()};
+}
+
+Table kernels_to_ship(const std::vector<Leaderboard>& leaderboards, std::size_t most) {
+  const std::vector<KernelSet> sets = kernel_sets(leaderboards, {.most = most, .libraries = true});
+  for (const KernelSet& set : sets) {
+    const std::string problems =
+        fmt::format("{} {} problems of {}", set.problems, name_of(set.precision), set.device->label);
+    if (set.unserved > 0) {
+      tell("No {} known to run all {}. Allow more with --kernels, or narrow with --sweep.",
+           most == 1 ? "one candidate is" : fmt::format("{} kernels are", most), problems);
+    } else if (set.estimated > 0) {
+      tell("The loss is estimated on {} of the {}, since the chosen kernel was not timed there.", set.estimated,
+           problems);
+    }
+  }
+  return kernel_set_table(sets);
+}
+
+Table workload_totals(const View& view, bool transfers) {
+  Snapshot snapshot = read_view({view.database}, Extent::leaders);
+  const std::vector<Problem> expected = expected_problems(view, snapshot);
+  narrow(view, snapshot);
+  if (transfers) include_transfers(snapshot);
+  return total_table(totals(leaderboards_of(snapshot), expected));
 }
 
 Table library_choices(const View& view, const std::vector<Request>& requests) {

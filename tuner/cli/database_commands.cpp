@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "report/tables/cost_tables.h"
@@ -36,16 +37,6 @@ auto parse_set(const std::string& cell) {
   return values;
 }
 
-Table per_device_table(const std::vector<Leaderboard>& leaderboards) {
-  const std::vector<SingleChoice> choices = single_choices(leaderboards);
-  for (const SingleChoice& choice : choices) {
-    if (choice.row != nullptr || choice.problems == 0) continue;
-    tell("No candidate has been timed on all {} {} problems of {}. Run them as one sweep, or narrow with --sweep.",
-         choice.problems, name_of(choice.precision), choice.device->label);
-  }
-  return single_choice_table(choices);
-}
-
 }  // namespace
 
 ExitStatus results_command(CommandLine& line) {
@@ -65,12 +56,15 @@ ExitStatus best_command(CommandLine& line) {
   View view;
   bool per_variant = false;
   bool per_device = false;
+  std::optional<std::size_t> kernels;
   bool total = false;
   bool transfers = false;
   OptionCells shapes;
   add_view(line, view);
   line.flag("--per-variant", "The best of each variant", per_variant);
   line.flag("--per-device", "The one kernel to ship for all shapes, and what that choice loses", per_device);
+  line.value({"--kernels", "N", "With --per-device, up to N kernels that together lose least"}, kernels,
+             whole_number(1));
   line.flag("--total", "Each variant's time for the whole weighted sweep", total);
   line.value({"--include", "transfers", "Count the copies to and from each device, and rank the host with them"},
              transfers, parse_cost);
@@ -78,15 +72,16 @@ ExitStatus best_command(CommandLine& line) {
   const Format format = parse_with_format(line);
   if (int{per_variant} + int{per_device} + int{total} + int{shapes.contains("size")} > 1)
     throw InputError("give only one of --per-variant, --per-device, --total and --size");
+  if (kernels && !per_device) throw InputError("--kernels needs --per-device");
   if (const std::vector<Request> requests = shapes_of(shapes); !requests.empty()) {
     if (transfers) throw InputError("give only one of --include and --size");
     return print({library_choices(view, requests)}, format);
   }
+  if (total) return print({workload_totals(view, transfers)}, format);
   Snapshot snapshot = read_view(view, per_device ? Extent::all : Extent::leaders);
   if (transfers) include_transfers(snapshot);
   const std::vector<Leaderboard> leaderboards = leaderboards_of(snapshot);
-  if (per_device) return print({per_device_table(leaderboards)}, format);
-  if (total) return print({total_table(totals(leaderboards))}, format);
+  if (per_device) return print({kernels_to_ship(leaderboards, kernels.value_or(1))}, format);
   return print({(transfers ? transfer_table : best_table)(leaderboards, per_variant)}, format);
 }
 
