@@ -79,9 +79,12 @@ add_library(gemmtune::gemmtune ALIAS gemmtune_library)
 target_include_directories(gemmtune_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/tuner/runtime/include>)
 target_link_libraries(gemmtune_library PUBLIC OpenCL::OpenCL PRIVATE gemmtune_runtime)
 target_link_options(gemmtune_library PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/tuner/runtime/exports.map
-                    LINKER:--no-undefined)
+                    LINKER:--no-undefined LINKER:--disable-new-dtags)
+# SOVERSION changes only if programs that were linked before would break. In a bundle, the library's own dependencies
+# lie beside it.
 set_target_properties(gemmtune_library PROPERTIES OUTPUT_NAME gemmtune EXPORT_NAME gemmtune VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR} CXX_VISIBILITY_PRESET default)
+                      SOVERSION 1 CXX_VISIBILITY_PRESET default INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON
+                      INSTALL_RPATH_USE_LINK_PATH ON)
 
 include(cmake/install.cmake)
 

@@ -1,4 +1,5 @@
-// Times the library on a row-major fp32 product of random data. Usage: time_calls DATABASE M N K [BINARIES]
+// Times the library on a row-major fp32 product of random data.
+// Usage: time_calls [--no-events] DATABASE M N K [BINARIES]
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #define CL_HPP_TARGET_OPENCL_VERSION 120
@@ -25,7 +26,9 @@ cl::Buffer random_matrix(size_t elements) {
 }
 
 int main(int argc, char** argv) try {
-  if (argc < 5) throw std::invalid_argument("usage: time_calls DATABASE M N K [BINARIES]");
+  const bool with_events = argc < 2 || std::string(argv[1]) != "--no-events";
+  if (!with_events) --argc, ++argv;
+  if (argc < 5) throw std::invalid_argument("usage: time_calls [--no-events] DATABASE M N K [BINARIES]");
   const gemmtune::Tuned tuned(argv[1], argc > 5 ? argv[5] : "");
   const gemmtune_problem problem = gemmtune::product(std::stoul(argv[2]), std::stoul(argv[3]), std::stoul(argv[4]));
   const cl::CommandQueue queue = cl::CommandQueue::getDefault();
@@ -33,7 +36,13 @@ int main(int argc, char** argv) try {
   const cl::Buffer b = random_matrix(problem.k * problem.n);
   const cl::Buffer c = random_matrix(problem.m * problem.n);
 
-  const auto call = [&] { clReleaseEvent(tuned.gemm(queue(), problem, a(), b(), c())); };
+  cl_event event = nullptr;
+  gemmtune_call arguments = gemmtune::make_call(queue(), problem, a(), b(), c());
+  if (with_events) arguments.event = &event;
+  const auto call = [&] {
+    tuned.enqueue(arguments);
+    if (with_events) clReleaseEvent(event);
+  };
   const double first = milliseconds_for(1, call);
   const int calls_per_sample = 1 + static_cast<int>(10 / milliseconds_for(3, call));
   std::vector<double> samples(41);

@@ -1,14 +1,17 @@
 #include <atomic>
+#include <cstring>
 #include <gemmtune/gemmtune.hpp>
 #include <thread>
 #include "tests/support/expect.h"
 #include "tests/support/fake_backend.h"
+#include "tests/support/history.h"
 #include "tests/support/problems.h"
 #include "tests/support/process.h"
 #include "tests/support/samples.h"
 #include "tuner/backends/opencl_target.h"
 #include "tuner/measure/gemm_reference.h"
 #include "tuner/opencl/api.h"
+#include "tuner/runtime/scratch.h"
 #include "tuner/workers/kernel_cache.h"
 
 namespace gemmtune {
@@ -31,9 +34,39 @@ gemmtune_problem as_given(const Problem& p) {
   return given;
 }
 
+gemmtune_call as_call(const Problem& p, const cl::CommandQueue& queue, MatrixAt a = nullptr, MatrixAt b = nullptr,
+                      MatrixAt c = nullptr, MatrixAt bias = nullptr) {
+  gemmtune_call call = make_call(queue(), as_given(p), a, b, c);
+  call.bias_kind = static_cast<gemmtune_bias>(p.bias);
+  call.activation = static_cast<gemmtune_activation>(p.activation);
+  call.output = p.fp32_output ? GEMMTUNE_OUTPUT_FP32 : GEMMTUNE_OUTPUT_DEFAULT;
+  std::tie(call.bias, call.offset_bias, call.strided) = std::tuple(bias.buffer, bias.offset, !p.is_packed());
+  const auto stride = [](Stride value) { return value ? static_cast<std::size_t>(*value) : GEMMTUNE_PACKED; };
+  std::tie(call.stride_a, call.stride_b, call.stride_c) =
+      std::tuple(stride(p.stride_a), stride(p.stride_b), stride(p.stride_c));
+  return call;
+}
+
+/// The textbook product, with a bias and ReLU if the problem has them. `host` has the operands' first elements.
+void multiply_on_host(const Problem& given, std::array<float*, 4> host) {
+  if (given.layout == Layout::col) std::swap(host[kA], host[kB]);
+  const Problem p = as_row_major(given);
+  Problem plain = p;
+  std::tie(plain.bias, plain.activation) = std::tuple(Bias::none, Activation::none);
+  multiply_rightly<float>({plain, {host[kA], host[kB], host[kC]}});
+  for (std::int64_t i = 0; i < p.batch * p.m * p.n; ++i) {
+    const std::int64_t row = i / p.n % p.m;
+    float& element = host[kC][i / p.n / p.m * storage_of_c(p).stride + row * p.ldc + i % p.n];
+    if (p.bias != Bias::none) element += host[kBias][p.bias == Bias::m ? row : i % p.n];
+    if (p.activation == Activation::relu) element = std::max(element, 0.0F);
+  }
+}
+
+auto fails_with(const char* cause) { return testing::ThrowsMessage<GemmError>(HasSubstr(cause)); }
+
 class RunTime : public testing::Test {
  protected:
-  /// Where A, B and C lie: each in a buffer of its own, or all in one.
+  /// Where the operands lie: each in a buffer of its own, or all in one.
   struct Arrangement {
     std::size_t offset = 0;
     bool in_sub_buffers = false;
@@ -44,14 +77,16 @@ class RunTime : public testing::Test {
   bool multiplies(const Tuned& tuned, const cl::CommandQueue& on, const Problem& p, Arrangement arrangement) {
     constexpr std::size_t kSubBufferStart = 1024;
     const std::size_t skipped = arrangement.in_sub_buffers ? kSubBufferStart : 0;
-    const std::array storages{storage_of_a(p), storage_of_b(p), storage_of_c(p)};
-    std::array<std::size_t, 3> offsets{};
-    std::vector<std::vector<float>> memory(arrangement.in_one_buffer ? 1 : 3, std::vector<float>(skipped));
+    const std::vector<Operand> operands = operands_of(p);
+    std::array<std::size_t, 4> offsets{};
+    std::vector<std::vector<float>> memory(arrangement.in_one_buffer ? 1 : operands.size(),
+                                           std::vector<float>(skipped));
     const auto home = [&](std::size_t i) { return i % memory.size(); };
-    for (std::size_t i = 0; i < 3; ++i) {
-      const Storage& s = storages.at(i);
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const Storage& s = operands[i].storage;
+      const std::int64_t extent = (operands[i].matrices - 1) * s.stride + (s.lines - 1) * s.ld + s.length;
       offsets.at(i) = memory[home(i)].size() - skipped + arrangement.offset;
-      memory[home(i)] = numbers(skipped + offsets.at(i) + p.batch * s.stride - s.ld + s.length, static_cast<int>(i));
+      memory[home(i)] = numbers(skipped + offsets.at(i) + extent, static_cast<int>(i));
     }
     std::vector<cl::Buffer> wholes;
     std::vector<cl::Buffer> parts;
@@ -61,14 +96,17 @@ class RunTime : public testing::Test {
       parts.push_back(skipped > 0 ? whole.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region) : whole);
     }
     const auto at = [&](std::size_t i) { return MatrixAt(parts[home(i)](), offsets.at(i)); };
-    cl::Event(tuned.gemm(on(), as_given(p), at(0), at(1), at(2))).wait();
+    cl::Event done;
+    gemmtune_call call = as_call(p, on, at(kA), at(kB), at(kC), p.bias != Bias::none ? at(kBias) : nullptr);
+    call.event = &done();
+    tuned.enqueue(call);
+    done.wait();
 
     const auto host = [&](std::size_t i) { return &memory[home(i)][skipped + offsets.at(i)]; };
-    const bool swapped = p.layout == Layout::col;
-    multiply_rightly<float>({as_row_major(p), {host(swapped ? 1 : 0), host(swapped ? 0 : 1), host(2)}});
-    std::vector<float> found(memory.back().size());
-    on.enqueueReadBuffer(wholes.back(), CL_TRUE, 0, 4 * found.size(), found.data());
-    return found == memory.back();
+    multiply_on_host(p, {host(kA), host(kB), host(kC), host(kBias)});
+    std::vector<float> found(memory[home(kC)].size());
+    on.enqueueReadBuffer(wholes[home(kC)], CL_TRUE, 0, 4 * found.size(), found.data());
+    return found == memory[home(kC)];
   }
 
   OpenClTarget& target() {
@@ -109,6 +147,115 @@ TEST_F(RunTime, MultipliesAnyShapeAtAnyOffset) {
     const Arrangement arrangement{*rc::gen::element<std::size_t>(0, 3, 256), draw(0, 1) == 0, draw(0, 2) == 0};
     RC_ASSERT(multiplies(defaults, draw(0, 1) == 0 ? queue : unordered, problem, arrangement));
   }));
+}
+
+TEST_F(RunTime, MultipliesStridedBatchesWithABiasAndAnActivationAtAnyOffset) {
+  const Tuned defaults;
+  const cl::CommandQueue unordered(context, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const Problem plain{.m = 19, .n = 20, .k = 21, .batch = 3, .beta = 2};
+  std::vector<Problem> problems(6, plain);
+  std::tie(problems[0].stride_a, problems[0].stride_b, problems[0].stride_c) = std::tuple(0, 500, 19 * 20 + 7);
+  // Interleaved, as the heads of attention are.
+  std::tie(problems[1].lda, problems[1].stride_a, problems[1].ldc, problems[1].stride_c) = std::tuple(63, 21, 65, 21);
+  std::tie(problems[2].batch, problems[2].ldc, problems[2].stride_c) = std::tuple(25, 22, 500);
+  std::tie(problems[3].bias, problems[3].activation) = std::tuple(Bias::n, Activation::relu);
+  std::tie(problems[4].bias, problems[4].activation, problems[4].layout, problems[4].stride_b) =
+      std::tuple(Bias::m, Activation::relu, Layout::col, 0);
+  std::tie(problems[5].bias, problems[5].activation, problems[5].alpha) = std::tuple(Bias::n, Activation::relu, 0);
+  for (const Problem& problem : problems) {
+    for (const Arrangement arrangement : {Arrangement{0}, {3, true}, {256}, {5, false, true}}) {
+      EXPECT_TRUE(
+          multiplies(defaults, arrangement.offset == 3 ? unordered : queue, with_tight_defaults(problem), arrangement))
+          << describe(with_tight_defaults(problem)) << " at offset " << arrangement.offset;
+    }
+  }
+}
+
+TEST_F(RunTime, TakesOlderAndNewerStructs) {
+  const Tuned defaults;
+  struct {
+    gemmtune_call call;
+    std::size_t later_field;
+  } newer{make_call(queue(), product(19, 20, 21)), 0};
+  const std::string parameters = defaults.explain(queue(), newer.call.problem).parameters;
+  newer.call.size = sizeof newer;
+  EXPECT_EQ(defaults.explain(newer.call).parameters, parameters);
+  newer.later_field = 1;
+  EXPECT_THAT([&] { defaults.explain(newer.call); }, fails_with("this version of the library knows only"));
+
+  gemmtune_call older = newer.call;
+  older.size = offsetof(gemmtune_call, bias_kind);
+  std::memset(reinterpret_cast<char*>(&older) + older.size, 0x7f, sizeof older - older.size);
+  EXPECT_EQ(defaults.explain(older).parameters, parameters);
+  older.size = 0;
+  EXPECT_THAT([&] { defaults.enqueue(older); }, fails_with("set it to sizeof(gemmtune_call)"));
+}
+
+TEST_F(RunTime, NamesWhatIsWrongWithABiasOrAStride) {
+  const Tuned defaults;
+  const cl::Buffer all(context, CL_MEM_READ_WRITE, 4096);
+  const auto call_with = [&](const std::function<void(gemmtune_call&)>& change) {
+    return [&, change] {
+      gemmtune_call call = make_call(queue(), product(19, 20, 21), all(), all(), all());
+      change(call);
+      defaults.enqueue(call);
+    };
+  };
+  EXPECT_THAT(call_with([](gemmtune_call& call) { call.stride_a = 8; }), fails_with("`strided` is not set"));
+  EXPECT_THAT(call_with([](gemmtune_call& call) { call.problem.batch = call.strided = 2; }),
+              fails_with("stride_c: 0 makes matrices 0 and 1 of C overlap"));
+  EXPECT_THAT(call_with([&](gemmtune_call& call) { call.bias = all(); }), fails_with("`bias_kind` is not"));
+  EXPECT_THAT(call_with([](gemmtune_call& call) {
+                std::tie(call.bias_kind, call.activation) = std::tuple(GEMMTUNE_BIAS_N, GEMMTUNE_RELU);
+              }),
+              fails_with("the buffer of the bias is null"));
+  EXPECT_THAT(call_with([](gemmtune_call& call) {
+                std::tie(call.problem.precision, call.output) = std::tuple(GEMMTUNE_FP64, GEMMTUNE_OUTPUT_FP32);
+              }),
+              fails_with("output: fp32 would narrow"));
+}
+
+TEST_F(RunTime, RepeatedCallsSeeNewFactorsScratchMemoryAndQueues) {
+  const Tuned defaults;
+  for (const auto& [size, alpha] : {std::pair{20, 2}, {20, 3}, {40, 3}, {20, 3}}) {
+    const Problem problem = with_tight_defaults({.m = size, .n = size, .k = size, .alpha = 1.0 * alpha});
+    EXPECT_TRUE(multiplies(defaults, queue, problem, {})) << describe(problem);
+  }
+  defaults.forget(queue());
+  EXPECT_TRUE(multiplies(defaults, cl::CommandQueue(context), shape(20, 20, 20), {}));
+  EXPECT_TRUE(multiplies(defaults, queue, shape(20, 20, 20), {}));
+}
+
+TEST_F(RunTime, AWinnerThatDoesNotFitBuildOrLaunchGivesWay) {
+  Variant greedy = sample_kernel("mine");
+  greedy.manifest_text += "[scratch]\nhuge = '2**40'\n";
+  Variant rigid = sample_kernel("mine");
+  rigid.source = "__attribute__((reqd_work_group_size(2, 2, 1)))" + rigid.source.substr(rigid.source.find("__kernel"));
+  for (const auto& [kernel, cause] : {std::pair{greedy, "MiB of scratch memory"},
+                                      {sample_kernel("mine", "unfinished"), "unfinished"},
+                                      {rigid, "CL_INVALID_WORK_GROUP_SIZE"}}) {
+    History history;
+    history.device = Queue(queue()).info;
+    history.problem = shape(20, 20, 20);
+    history.add(candidate_from(kernel), 1e-6);
+    history.store.commit();
+    const Tuned tuned(history.path);
+    EXPECT_TRUE(multiplies(tuned, queue, history.problem, {})) << cause;
+    EXPECT_THAT(tuned.explain(queue(), product(20, 20, 20)).reason, AllOf(HasSubstr("mine"), HasSubstr(cause)));
+  }
+}
+
+TEST_F(RunTime, ScratchMemoryIsBoundedHoweverLargeKIs) {
+  const Chooser defaults{Snapshot()};
+  for (const Device& device : {Queue(queue()).info, fake_gpu()}) {
+    for (const std::int64_t k : {10'000'000, 100'000'000, 2'000'000'000}) {
+      const Problem problem = shape(17, 17, k, Precision::fp16);
+      double bytes = 0;
+      for (const auto& buffer : choose_within_memory(defaults, problem, device).call.scratch) bytes += buffer.second;
+      EXPECT_LE(bytes, std::max(1.5 * moved_bytes(problem), (16 << 20) * 1.0 * device.compute_units)) << k;
+      EXPECT_LE(bytes, device.max_allocation) << k;
+    }
+  }
 }
 
 TEST_F(RunTime, RunsTheWinnerOfAReadOnlyDatabaseFromSeveralThreads) {
@@ -154,17 +301,20 @@ TEST_F(RunTime, WaitsForItsEventsAndScalesCWhenKIsZero) {
 }
 
 TEST_F(RunTime, NamesWhatIsWrong) {
-  const auto refuses = [](const char* cause) { return testing::ThrowsMessage<GemmError>(HasSubstr(cause)); };
   folder.write("text", "no database");
-  EXPECT_THAT([&] { Tuned(folder / "absent.db").get(); }, refuses("there is no database"));
-  EXPECT_THAT([&] { Tuned(folder / "text").get(); }, refuses("not a gemmtune database"));
+  EXPECT_THAT([&] { Tuned(folder / "absent.db").get(); }, fails_with("there is no database"));
+  EXPECT_THAT([&] { Tuned(folder / "text").get(); }, fails_with("not a gemmtune database"));
   const Tuned defaults;
   const cl::Buffer small(context, CL_MEM_READ_WRITE, 64);
   gemmtune_problem problem = product(4, 4, 4);
-  EXPECT_THAT([&] { defaults.gemm(queue(), problem, small(), {small(), 1}, small()); }, refuses("B ends at byte 68"));
-  EXPECT_THAT([&] { defaults.gemm(nullptr, problem, small(), small(), small()); }, refuses("queue is null"));
+  EXPECT_THAT(
+      [&] {
+        defaults.gemm(queue(), problem, small(), {small(), 1}, small());
+      },
+      fails_with("B ends at byte 68"));
+  EXPECT_THAT([&] { defaults.gemm(nullptr, problem, small(), small(), small()); }, fails_with("queue is null"));
   problem.lda = 3;
-  EXPECT_THAT([&] { defaults.gemm(queue(), problem, small(), small(), small()); }, refuses("lda is 3"));
+  EXPECT_THAT([&] { defaults.gemm(queue(), problem, small(), small(), small()); }, fails_with("lda: 3 is too small"));
   EXPECT_FALSE(folder.has("absent.db"));
 }
 
@@ -196,17 +346,19 @@ TEST_F(RunTime, UsesPrecompiledBinariesAndRebuildsADamagedOne) {
 TEST_F(RunTime, MultipliesInEachPrecision) {
   const Tuned defaults;
   for (const Precision precision : every<Precision>()) {
-    const Problem problem =
-        with_tight_defaults({.precision = precision, .m = 37, .n = 21, .k = 53, .batch = 2, .alpha = -0.5, .beta = 2});
-    EXPECT_EQ(
-        fault_of(
-            problem,
-            [&](const std::vector<void*>& handles) {
-              const auto at = [&](GemmOperand operand) { return MatrixAt(static_cast<cl_mem>(handles[operand])); };
-              cl::Event(defaults.gemm(target().queue().commands(), as_given(problem), at(kA), at(kB), at(kC))).wait();
-            }),
-        "")
-        << name_of(precision);
+    const Problem plain{.precision = precision, .m = 37, .n = 21, .k = 53, .batch = 2, .alpha = -0.5, .beta = 2};
+    Problem fused = plain;
+    std::tie(fused.layout, fused.bias, fused.activation, fused.stride_a, fused.fp32_output) =
+        std::tuple(Layout::col, Bias::m, Activation::gelu, 0, precision == Precision::bf16);
+    for (const Problem& problem : {with_tight_defaults(plain), with_tight_defaults(fused)}) {
+      const auto multiply = [&](std::vector<void*> handles) {
+        handles.resize(kBias + 1);
+        const auto at = [&](GemmOperand operand) { return MatrixAt(static_cast<cl_mem>(handles[operand])); };
+        defaults.enqueue(as_call(problem, target().queue().commands, at(kA), at(kB), at(kC), at(kBias)));
+        target().queue().commands.finish();
+      };
+      EXPECT_EQ(fault_of(problem, multiply), "") << describe(problem);
+    }
   }
 }
 

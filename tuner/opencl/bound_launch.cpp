@@ -77,6 +77,12 @@ void BoundLaunch::bind(const CallArguments& call) {
   }
 }
 
+void BoundLaunch::bind_operands(std::span<const cl_mem> operands) {
+  for (cl_uint i = 0; i < arguments_.size(); ++i) {
+    if (arguments_[i].kind == ArgumentKind::operand) kernel_.setArg(i, sizeof(cl_mem), &operands[arguments_[i].index]);
+  }
+}
+
 void BoundLaunch::enqueue(const cl::CommandQueue& commands, cl::Event* event,
                           const std::vector<cl::Event>* after) const {
   commands.enqueueNDRangeKernel(kernel_, cl::NullRange, global_, local_, after, event);

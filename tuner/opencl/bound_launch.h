@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 
 #include "tuner/opencl/devices.h"
@@ -24,6 +25,9 @@ class BoundLaunch {
 
   /// Sets those arguments for the launches that follow. The buffers must outlive them.
   void bind(const CallArguments& call);
+
+  /// Sets only the operands, from handles that stay the caller's.
+  void bind_operands(std::span<const cl_mem> operands);
 
   void enqueue(const cl::CommandQueue& commands, cl::Event* event = nullptr,
                const std::vector<cl::Event>* after = nullptr) const;

@@ -1,43 +1,26 @@
 // The C interface of libgemmtune. No exception leaves it.
 #include <gemmtune/gemmtune.h>
 
+#include <cstring>
 #include <set>
 
 #include "tuner/runtime/binaries.h"
-#include "tuner/runtime/queue_state.h"
+#include "tuner/runtime/queue_table.h"
 
 using namespace gemmtune;
 
 struct gemmtune_library {
-  struct GuardedState {
-    GuardedState(Queue queue, const Chooser& chooser, std::shared_ptr<Programs> programs)
-        : state(std::move(queue), chooser, std::move(programs)) {}
-
-    std::mutex mutex;
-    QueueState state;
-  };
-
-  std::shared_ptr<GuardedState> state_of(cl_command_queue handle) {
-    if (handle == nullptr) throw InputError("the queue is null");
-    const std::scoped_lock lock(mutex);
-    if (const auto found = states.find(handle); found != states.end()) return found->second;
-    Queue queue(handle);
-    std::weak_ptr<Programs>& known = programs[{queue.context(), queue.device()}];
-    std::shared_ptr<Programs> shared = known.lock();
-    if (!shared) known = shared = std::make_shared<Programs>(binaries);
-    return states[handle] = std::make_shared<GuardedState>(std::move(queue), chooser, shared);
-  }
+  gemmtune_library(Snapshot snapshot, std::filesystem::path binaries)
+      : chooser(std::move(snapshot)), queues(chooser, std::move(binaries)) {}
 
   const char* keep(const std::string& text) {
-    const std::scoped_lock lock(mutex);
+    const std::scoped_lock lock(texts_mutex);
     return texts.insert(text).first->c_str();
   }
 
   Chooser chooser;
-  std::filesystem::path binaries;
-  std::mutex mutex;
-  std::map<cl_command_queue, std::shared_ptr<GuardedState>> states;
-  std::map<std::pair<cl_context, cl_device_id>, std::weak_ptr<Programs>> programs;
+  QueueTable queues;
+  std::mutex texts_mutex;
   std::set<std::string> texts;
 };
 
@@ -79,16 +62,80 @@ std::int64_t size_of(size_t value, const char* name) {
   return static_cast<std::int64_t>(value);
 }
 
-Problem problem_from(const gemmtune_problem& p) {
-  Problem problem = with_tight_defaults(
-      {static_cast<Precision>(place_of(p.precision, 0, std::ssize(kPrecisions) - 1, "the precision")),
-       size_of(p.m, "m"), size_of(p.n, "n"), size_of(p.k, "k"), size_of(std::max<size_t>(p.batch, 1), "batch"),
-       static_cast<Layout>(place_of(p.layout, GEMMTUNE_ROW_MAJOR, GEMMTUNE_COL_MAJOR, "the layout")),
-       place_of(p.trans_a, GEMMTUNE_NO_TRANS, GEMMTUNE_TRANS, "trans_a") == 1,
-       place_of(p.trans_b, GEMMTUNE_NO_TRANS, GEMMTUNE_TRANS, "trans_b") == 1, size_of(p.lda, "lda"),
-       size_of(p.ldb, "ldb"), size_of(p.ldc, "ldc"), p.alpha, p.beta});
-  if (const auto error = problem_error(problem)) throw InputError("{}: {}", error->column, error->message);
-  return problem;
+Stride stride_of(const gemmtune_call& call, size_t value, const char* name) {
+  if (value == GEMMTUNE_PACKED || (call.strided == 0 && value == 0)) return std::nullopt;
+  if (call.strided == 0) throw InputError("{} is {}, but `strided` is not set", name, value);
+  if (std::cmp_greater(value, kLargestStride)) throw InputError("{} is {}, too large for any buffer", name, value);
+  return static_cast<std::int64_t>(value);
+}
+
+/// Whether the fields agree with each other is checked later, once for each problem.
+Problem problem_from(const gemmtune_call& call) {
+  const gemmtune_problem& p = call.problem;
+  return with_tight_defaults(
+      {.precision = static_cast<Precision>(place_of(p.precision, 0, std::ssize(kPrecisions) - 1, "the precision")),
+       .m = size_of(p.m, "m"),
+       .n = size_of(p.n, "n"),
+       .k = size_of(p.k, "k"),
+       .batch = size_of(std::max<size_t>(p.batch, 1), "batch"),
+       .layout = static_cast<Layout>(place_of(p.layout, GEMMTUNE_ROW_MAJOR, GEMMTUNE_COL_MAJOR, "the layout")),
+       .trans_a = place_of(p.trans_a, GEMMTUNE_NO_TRANS, GEMMTUNE_TRANS, "trans_a") == 1,
+       .trans_b = place_of(p.trans_b, GEMMTUNE_NO_TRANS, GEMMTUNE_TRANS, "trans_b") == 1,
+       .lda = size_of(p.lda, "lda"),
+       .ldb = size_of(p.ldb, "ldb"),
+       .ldc = size_of(p.ldc, "ldc"),
+       .alpha = p.alpha,
+       .beta = p.beta,
+       .bias = static_cast<Bias>(place_of(call.bias_kind, 0, GEMMTUNE_BIAS_N, "bias_kind")),
+       .activation = static_cast<Activation>(place_of(call.activation, 0, GEMMTUNE_SILU, "the activation")),
+       .stride_a = stride_of(call, call.stride_a, "stride_a"),
+       .stride_b = stride_of(call, call.stride_b, "stride_b"),
+       .stride_c = stride_of(call, call.stride_c, "stride_c"),
+       .fp32_output = place_of(call.output, 0, GEMMTUNE_OUTPUT_FP32, "the output") == 1});
+}
+
+/// The caller's struct, whichever version of the header it comes from, as this version's.
+gemmtune_call current_call(const gemmtune_call* given) {
+  constexpr size_t kShortest = offsetof(gemmtune_call, bias_kind);
+  constexpr size_t kLongest = 4096;
+  const size_t size = required(given, "call").size;
+  if (size < kShortest || size > kLongest || size % sizeof(size_t) != 0)
+    throw InputError("the call's `size` is {}; set it to sizeof(gemmtune_call)", size);
+  gemmtune_call call{};
+  std::memcpy(&call, given, std::min(size, sizeof call));
+  for (size_t place = sizeof call; place < size; ++place) {
+    if (reinterpret_cast<const unsigned char*>(given)[place] == 0) continue;
+    throw InputError("the call sets a field at byte {}, and this version of the library knows only the first {} bytes",
+                     place, sizeof call);
+  }
+  return call;
+}
+
+void enqueue(gemmtune_library* library, const gemmtune_call& call) {
+  const Problem problem = problem_from(call);
+  if (call.bias != nullptr && problem.bias == Bias::none) throw InputError("`bias` is set, but `bias_kind` is not");
+  if (call.wait_count > 0) required(call.wait_list, "wait_list");
+  required(library, "library")
+      .queues.hold(call.queue)
+      .state.run(
+          problem,
+          {{{call.a, call.offset_a}, {call.b, call.offset_b}, {call.c, call.offset_c}, {call.bias, call.offset_bias}}},
+          {call.wait_list, call.wait_count}, call.event);
+}
+
+gemmtune_choice explain(gemmtune_library* library, const gemmtune_call& call) {
+  const Problem problem = problem_from(call);
+  if (flops(problem) == 0) throw InputError("no kernel is chosen for a size of 0");
+  const QueueTable::Held held = required(library, "library").queues.hold(call.queue);
+  const Plan& plan = held.state.plan_for(problem);
+  const Choice& chosen = plan.choice;
+  return {library->keep(chosen.candidate.variant->name),
+          library->keep(plan.parameters),
+          library->keep(chosen.reason),
+          static_cast<gemmtune_origin>(chosen.origin),
+          chosen.stale,
+          plan.precompiled,
+          chosen.origin == Origin::tuned ? milliseconds(chosen.row->time.median) : 0};
 }
 
 }  // namespace
@@ -99,9 +146,8 @@ gemmtune_status gemmtune_open(const char* database, const char* binaries, gemmtu
     const std::filesystem::path folder = binaries != nullptr   ? binaries
                                          : database != nullptr ? binaries_beside(database)
                                                                : "";
-    *library =
-        new gemmtune_library{Chooser(database != nullptr ? read_snapshot(database, Extent::leaders) : Snapshot()),
-                             folder.empty() ? folder : absolute(folder)};
+    *library = new gemmtune_library(database != nullptr ? read_snapshot(database, Extent::leaders) : Snapshot(),
+                                    folder.empty() ? folder : absolute(folder));
   });
 }
 
@@ -111,16 +157,13 @@ gemmtune_status gemmtune_gemm(gemmtune_library* library, const gemmtune_problem*
                               cl_mem b, size_t offset_b, cl_mem c, size_t offset_c, cl_command_queue queue,
                               cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
   return guarded(GEMMTUNE_BAD_ARGUMENT, [&] {
-    const Problem asked = problem_from(required(problem, "problem"));
-    std::vector<cl::Event> after;
-    for (cl_uint i = 0; i < wait_count; ++i) after.emplace_back((&required(wait_list, "wait_list"))[i], true);
-    const auto held = required(library, "library").state_of(queue);
-    const std::scoped_lock lock(held->mutex);
-    cl::Event done;
-    held->state.run(asked, {{a, offset_a}, {b, offset_b}, {c, offset_c}}, std::move(after),
-                    event != nullptr ? &done : nullptr);
-    if (event != nullptr) *event = std::exchange(done(), nullptr);
+    enqueue(library, {sizeof(gemmtune_call), required(problem, "problem"), a, b, c, offset_a, offset_b, offset_c, queue,
+                      wait_count, wait_list, event});
   });
+}
+
+gemmtune_status gemmtune_enqueue(gemmtune_library* library, const gemmtune_call* call) {
+  return guarded(GEMMTUNE_BAD_ARGUMENT, [&] { enqueue(library, current_call(call)); });
 }
 
 gemmtune_status gemmtune_sgemm(gemmtune_library* library, gemmtune_layout layout, gemmtune_transpose trans_a,
@@ -142,26 +185,16 @@ gemmtune_status gemmtune_dgemm(gemmtune_library* library, gemmtune_layout layout
 gemmtune_status gemmtune_explain(gemmtune_library* library, const gemmtune_problem* problem, cl_command_queue queue,
                                  gemmtune_choice* choice) {
   return guarded(GEMMTUNE_BAD_ARGUMENT, [&] {
-    const Problem asked = problem_from(required(problem, "problem"));
-    if (flops(asked) == 0) throw InputError("no kernel is chosen for a size of 0");
-    const auto held = required(library, "library").state_of(queue);
-    const std::scoped_lock lock(held->mutex);
-    const Plan& plan = held->state.plan_for(asked);
-    const Choice& chosen = plan.choice;
-    required(choice, "choice") = {library->keep(chosen.candidate.variant->name),
-                                  library->keep(plan.parameters),
-                                  library->keep(chosen.reason),
-                                  static_cast<gemmtune_origin>(chosen.origin),
-                                  chosen.stale,
-                                  plan.precompiled,
-                                  chosen.origin == Origin::tuned ? milliseconds(chosen.row->time.median) : 0};
+    required(choice, "choice") = explain(library, {.problem = required(problem, "problem"), .queue = queue});
   });
 }
 
+gemmtune_status gemmtune_explain_call(gemmtune_library* library, const gemmtune_call* call, gemmtune_choice* choice) {
+  return guarded(GEMMTUNE_BAD_ARGUMENT, [&] { required(choice, "choice") = explain(library, current_call(call)); });
+}
+
 void gemmtune_forget_queue(gemmtune_library* library, cl_command_queue queue) {
-  if (library == nullptr) return;
-  const std::scoped_lock lock(library->mutex);
-  library->states.erase(queue);
+  if (library != nullptr) library->queues.forget(queue);
 }
 
 const char* gemmtune_error(void) { return last_error.c_str(); }

@@ -5,40 +5,56 @@
 
 namespace gemmtune {
 
-/// Where a caller's matrix starts.
+/// Where a caller's operand starts.
 struct Location {
   cl_mem buffer = nullptr;
   std::size_t offset = 0;  ///< In elements.
 };
 
-/// A caller's matrix, in bytes. Kernels are tuned and checked on matrices that start a buffer and have whole lines.
+/// Rows of equal width and pitch, in bytes from an operand's start.
+struct Rectangle {
+  std::size_t start = 0;
+  std::size_t width = 0;
+  std::size_t rows = 1;
+  std::size_t pitch = 0;
+};
+
+/// Rectangles that cover the operand. Those of an output hold its elements and nothing between them.
+std::vector<Rectangle> rectangles_of(const Operand& operand);
+
+/// A caller's operand, in bytes. Kernels are tuned and checked on operands that start a buffer and have whole lines.
+/// The driver is asked about the buffer at each call, because a released buffer's handle may come back for another.
 class Placement {
  public:
-  /// Throws InputError unless the matrix lies within its buffer.
+  Placement() = default;
+
+  /// Throws InputError unless the operand lies within its buffer.
   Placement(Location location, const Operand& operand);
 
   /// The bytes that a kernel may touch.
-  [[nodiscard]] std::size_t whole_bytes() const { return lines_ * pitch_; }
+  [[nodiscard]] std::size_t whole_bytes() const { return whole_bytes_; }
 
   [[nodiscard]] bool shares_buffer_with(const Placement& other) const { return root_ == other.root_; }
 
-  /// The matrix as a buffer that starts with it; null if it is misaligned, or its last line is cut short.
-  [[nodiscard]] cl::Buffer in_place(std::size_t alignment) const;
+  /// The operand as a buffer that starts with it; null if it is misaligned, or its last line is cut short. The handle
+  /// lasts as long as this object.
+  cl_mem in_place(std::size_t alignment);
 
   enum class Direction { to_copy, from_copy };
 
-  /// Copies the elements, but not the padding between their lines.
-  void copy(Direction direction, const cl::Buffer& copy, const cl::CommandQueue& commands,
+  /// The copy has the operand's layout, and starts its buffer.
+  void copy(Direction direction, const Rectangle& part, cl_mem copy, const cl::CommandQueue& commands,
             const std::vector<cl::Event>* after, cl::Event* event) const;
 
  private:
-  cl::Buffer buffer_;
+  [[nodiscard]] std::size_t start_in_root() const;
+
+  cl_mem buffer_ = nullptr;
   cl_mem root_ = nullptr;  ///< The buffer itself, or the one that it is a sub-buffer of.
+  cl::Buffer sub_buffer_;
   std::size_t size_ = 0;
   std::size_t start_ = 0;
-  std::size_t lines_;
-  std::size_t width_;
-  std::size_t pitch_;
+  std::size_t whole_bytes_ = 0;
 };
 
 }  // namespace gemmtune

@@ -21,12 +21,18 @@ BuiltProgram Programs::obtain(const Queue& queue, const Choice& choice) {
   const std::string key = binary_key(choice, queue.info);
   const std::scoped_lock lock(mutex_);
   if (built_.contains(key)) return built_.at(key);
+  if (failed_.contains(key)) throw CandidateFailure(failed_.at(key));
   if (const auto program = binaries_.empty() ? std::nullopt : from_binary(queue, load_binary(binaries_, key))) {
     return built_[key] = {*program, true};
   }
   // Drivers count the compiler's warnings on the application's standard error.
   const std::string quiet = choice.call.options + " -w";
-  return built_[key] = {build_kernel(queue, choice.candidate.variant->source, quiet, choice.ptx_target)};
+  try {
+    return built_[key] = {build_kernel(queue, choice.candidate.variant->source, quiet, choice.ptx_target)};
+  } catch (const CandidateFailure& failure) {
+    failed_.emplace(key, failure);
+    throw;
+  }
 }
 
 }  // namespace gemmtune

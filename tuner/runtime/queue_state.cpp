@@ -1,10 +1,27 @@
 #include "tuner/runtime/queue_state.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace gemmtune {
 namespace {
 
 /// A program whose shapes never repeat must not grow without end.
 constexpr std::size_t kMostPlans = 4096;
+
+/// The slots of scratch memory before this one hold the operands' copies.
+constexpr std::size_t kFirstKernelSlot = std::tuple_size_v<PerOperand<int>>;
+
+void require_possible(const Problem& problem) {
+  if (const auto error = problem_error(problem)) throw InputError("{}: {}", error->column, error->message);
+}
+
+/// Whether a launch failed for what this kernel asks of the device, so that another may succeed.
+bool blames_kernel(const cl::Error& error) {
+  constexpr std::array kCodes{CL_OUT_OF_RESOURCES, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_INVALID_WORK_GROUP_SIZE,
+                              CL_INVALID_WORK_ITEM_SIZE, CL_INVALID_GLOBAL_WORK_SIZE};
+  return std::ranges::count(kCodes, error.err()) > 0;
+}
 
 }  // namespace
 
@@ -13,92 +30,149 @@ QueueState::QueueState(Queue queue, const Chooser& chooser, std::shared_ptr<Prog
       chooser_(chooser),
       programs_(std::move(programs)),
       out_of_order_((queue_.commands.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0),
-      alignment_(queue_.device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8) {}
+      alignment_(queue_.device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8),
+      scratch_(queue_) {}
 
-Plan& QueueState::plan_for(const Problem& problem) {
-  const Problem key = with_plain_factors(problem);
-  if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
-  Plan plan;
-  plan.choice = chooser_.choose(key, queue_.info, [&](const Choice& choice) -> std::string {
+Plan QueueState::make_plan(const Problem& problem, std::map<std::string, std::string> refused) {
+  Plan plan{.operands = operands_of(problem), .refused = std::move(refused)};
+  plan.choice = choose_within_memory(chooser_, problem, queue_.info, [&](const Choice& choice) -> std::string {
+    if (const auto found = plan.refused.find(describe(choice.candidate)); found != plan.refused.end())
+      return found->second;
     try {
       const BuiltProgram built = programs_->obtain(queue_, choice);
-      plan = {.parameters = describe(choice.candidate.configuration), .precompiled = built.precompiled};
+      plan.precompiled = built.precompiled;
+      plan.launches.clear();
       for (const Launch& launch : choice.call.launches) plan.launches.emplace_back(queue_, built.program, launch);
       return {};
     } catch (const CandidateFailure& failure) {
       return failure.what();
+    } catch (const cl::Error& error) {
+      return describe(error);
     }
   });
+  plan.parameters = describe(plan.choice.candidate.configuration);
+  return plan;
+}
+
+Plan& QueueState::plan_for(const Problem& problem) {
+  const Problem key = with_plain_factors(problem);
+  if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
+  require_possible(problem);
+  Plan plan = make_plan(key, {});
   if (plans_.size() >= kMostPlans) plans_.clear();
   return plans_[key] = std::move(plan);
 }
 
-const cl::Buffer& QueueState::scratch_buffer(std::size_t slot, std::size_t bytes) {
-  if (slot >= scratch_.size()) scratch_.resize(slot + 1);
-  if (scratch_[slot].first < bytes) {
-    scratch_[slot] = {};
-    scratch_[slot] = {bytes, cl::Buffer(queue_.context, CL_MEM_READ_WRITE, bytes)};
-  }
-  return scratch_[slot].second;
+template <typename Command>
+void QueueState::enqueue(bool is_wanted, const Command& command) {
+  command(&waits_, out_of_order_ || is_wanted ? &last_ : nullptr);
+  waits_.clear();
+  if (out_of_order_) waits_.push_back(last_);
 }
 
-void QueueState::run(Problem problem, std::vector<Location> locations, std::vector<cl::Event> after, cl::Event* done) {
-  if (problem.m == 0 || problem.n == 0) {
-    queue_.commands.enqueueMarkerWithWaitList(&after, done);
-    return;
+void QueueState::bind(Plan& plan, const Problem& problem, PerOperand<cl_mem> buffers) {
+  if (plan.bound != Plan::Bound{problem.alpha, problem.beta, scratch_.version()}) {
+    plan.bound.reset();
+    CallArguments arguments{std::vector<cl::Buffer>(buffers.size()), {}, problem.alpha, problem.beta};
+    for (const auto& [name, bytes] : plan.choice.call.scratch)
+      arguments.scratch.push_back(scratch_.at(kFirstKernelSlot + arguments.scratch.size(), bytes));
+    for (BoundLaunch& launch : plan.launches) launch.bind(arguments);
+    plan.bound = {problem.alpha, problem.beta, scratch_.version()};
   }
-  // As in BLAS, A and B are then not read: zeros of depth 1 stand in for them.
-  const bool only_scales = problem.k == 0 || problem.alpha == 0;
-  if (only_scales) {
-    std::tie(problem.k, problem.alpha, problem.lda, problem.ldb) = std::tuple(1, 1.0, 0, 0);
-    problem = with_tight_defaults(problem);
+  if (problem.layout == Layout::col) std::swap(buffers[kA], buffers[kB]);
+  for (BoundLaunch& launch : plan.launches) launch.bind_operands(buffers);
+}
+
+void QueueState::launch(Plan& plan, const Problem& problem, const PerOperand<cl_mem>& buffers, bool wants_event) {
+  for (;;) {
+    std::size_t started = 0;
+    try {
+      bind(plan, problem, buffers);
+      for (; started < plan.launches.size(); ++started) {
+        enqueue(wants_event && started + 1 == plan.launches.size(),
+                [&](auto* waits, auto* ends) { plan.launches[started].enqueue(queue_.commands, ends, waits); });
+      }
+      return;
+    } catch (const cl::Error& error) {
+      if (!blames_kernel(error)) throw;
+      auto refused = plan.refused;
+      refused[describe(plan.choice.candidate)] = describe(error);
+      try {
+        plan = make_plan(with_plain_factors(problem), std::move(refused));
+      } catch (const InputError&) {
+        throw cl::Error(error);  // No kernel is left.
+      }
+      // An earlier launch may have changed C. Only the calls after this one can then use the next kernel.
+      if (started > 0 && problem.beta != 0) throw;
+    }
   }
-  const std::vector<Operand> operands = operands_of(problem);
-  std::vector<Placement> places;
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    if (only_scales && i < kC) locations[i] = {scratch_buffer(i, operands[i].bytes())()};
-    places.emplace_back(locations[i], operands[i]);
-  }
+}
+
+void QueueState::multiply(const Problem& problem, const PerOperand<Location>& locations, bool wants_event) {
   Plan& plan = plan_for(problem);
+  const std::size_t count = plan.operands.size();
+  PerOperand<Placement> places;
+  for (std::size_t i = 0; i < count; ++i) places[i] = Placement(locations[i], plan.operands[i]);
 
   // OpenCL does not let a kernel write one part of a buffer while it reads another through a second handle.
   const bool entangled =
       std::ranges::count_if(places, [&](const Placement& one) { return one.shares_buffer_with(places[kC]); }) > 1;
-  std::vector<cl::Buffer> matrices(places.size());
-  std::vector<bool> copied(places.size());
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    if (i != kC || !entangled) matrices[i] = places[i].in_place(alignment_);
-    copied[i] = matrices[i]() == nullptr;
-    if (copied[i]) matrices[i] = scratch_buffer(i, places[i].whole_bytes());
+  PerOperand<cl_mem> buffers{};
+  PerOperand<bool> copied{};
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i != kC || !entangled) buffers[i] = places[i].in_place(alignment_);
+    copied[i] = buffers[i] == nullptr;
+    if (copied[i]) buffers[i] = scratch_.at(i, places[i].whole_bytes())();
   }
-  CallArguments arguments{matrices, {}, problem.alpha, problem.beta};
-  if (problem.layout == Layout::col) std::swap(arguments.operands[kA], arguments.operands[kB]);
-  for (const auto& [name, bytes] : plan.choice.call.scratch)
-    arguments.scratch.push_back(scratch_buffer(places.size() + arguments.scratch.size(), bytes));
-  for (BoundLaunch& launch : plan.launches) launch.bind(arguments);
+  const auto copy = [&](std::size_t i, Placement::Direction direction, bool is_wanted) {
+    for (const Rectangle& part : rectangles_of(plan.operands[i])) {
+      enqueue(is_wanted, [&](auto* waits, auto* ends) {
+        places[i].copy(direction, part, buffers[i], queue_.commands, waits, ends);
+      });
+    }
+  };
+  for (std::size_t i = 0; i < count; ++i) {
+    if (copied[i] && (i != kC || problem.beta != 0)) copy(i, Placement::Direction::to_copy, false);
+  }
+  launch(plan, problem, buffers, wants_event && !copied[kC]);
+  if (copied[kC]) copy(kC, Placement::Direction::from_copy, wants_event);
+}
 
-  if (last_() != nullptr) after.push_back(last_);
-  cl::Event event;
-  const auto enqueue = [&](const auto& command) {
-    command(&after, out_of_order_ || done != nullptr ? &event : nullptr);
-    after.assign(out_of_order_ ? 1 : 0, event);
-  };
-  const auto copy = [&](std::size_t i, Placement::Direction direction) {
-    enqueue(
-        [&](auto* waits, auto* ends) { places.at(i).copy(direction, matrices.at(i), queue_.commands, waits, ends); });
-  };
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    if (copied.at(i) && (i != kC || problem.beta != 0)) copy(i, Placement::Direction::to_copy);
-    if (!only_scales || i >= kC) continue;
-    enqueue([&](auto* waits, auto* ends) {
-      queue_.commands.enqueueFillBuffer(matrices.at(i), cl_uchar{0}, 0, places.at(i).whole_bytes(), waits, ends);
+Problem QueueState::with_zero_inputs(Problem problem, PerOperand<Location>& locations) {
+  require_possible(problem);
+  std::tie(problem.k, problem.alpha, problem.lda, problem.ldb) = std::tuple(1, 1.0, 0, 0);
+  problem.stride_a = problem.stride_b = std::nullopt;
+  problem = with_tight_defaults(problem);
+  for (const std::size_t i : {kA, kB}) {
+    const auto bytes = static_cast<std::size_t>(operands_of(problem)[i].bytes());
+    const cl::Buffer zeros = scratch_.at(i, bytes);
+    enqueue(false, [&](auto* waits, auto* ends) {
+      queue_.commands.enqueueFillBuffer(zeros, cl_uchar{0}, 0, bytes, waits, ends);
     });
+    locations[i] = {zeros()};
   }
-  for (const BoundLaunch& launch : plan.launches)
-    enqueue([&](auto* waits, auto* ends) { launch.enqueue(queue_.commands, ends, waits); });
-  if (copied[kC]) copy(kC, Placement::Direction::from_copy);
-  if (out_of_order_) last_ = event;
-  if (done != nullptr) *done = event;
+  return problem;
+}
+
+void QueueState::run(const Problem& problem, const PerOperand<Location>& locations, std::span<const cl_event> after,
+                     cl_event* done) {
+  waits_.clear();
+  for (cl_event event : after) waits_.emplace_back(event, true);
+  if (out_of_order_ && last_() != nullptr) waits_.push_back(last_);
+  if (problem.m == 0 || problem.n == 0) {
+    require_possible(problem);
+    enqueue(done != nullptr, [&](auto* waits, auto* ends) { queue_.commands.enqueueMarkerWithWaitList(waits, ends); });
+  } else if (problem.k == 0 || problem.alpha == 0) {
+    // As in BLAS, A and B are then not read.
+    PerOperand<Location> zeros = locations;
+    const Problem scaling = with_zero_inputs(problem, zeros);
+    multiply(scaling, zeros, done != nullptr);
+  } else {
+    multiply(problem, locations, done != nullptr);
+  }
+  if (done == nullptr) return;
+  cl::Event given = out_of_order_ ? last_ : std::move(last_);
+  *done = std::exchange(given(), nullptr);
 }
 
 }  // namespace gemmtune

@@ -1,17 +1,37 @@
 #pragma once
 
+#include <array>
+#include <span>
+
 #include "tuner/opencl/bound_launch.h"
 #include "tuner/runtime/placement.h"
 #include "tuner/runtime/programs.h"
+#include "tuner/runtime/scratch.h"
 
 namespace gemmtune {
 
+/// One value for each operand that a GEMM can have, in the order of GemmOperand.
+template <typename Value>
+using PerOperand = std::array<Value, kBias + 1>;
+
 /// A chosen kernel, built and bound for one problem.
 struct Plan {
+  /// The arguments that are set again only when they change.
+  struct Bound {
+    double alpha = 0;
+    double beta = 0;
+    std::uint64_t scratch_version = 0;
+
+    bool operator==(const Bound&) const = default;
+  };
+
   Choice choice;
   std::string parameters;
   bool precompiled = false;
+  std::vector<Operand> operands;
   std::vector<BoundLaunch> launches;
+  std::optional<Bound> bound;
+  std::map<std::string, std::string> refused;  ///< The candidates that the driver would not launch, each with why.
 };
 
 /// What the library keeps for one of the caller's queues. The queue's order lets its calls share scratch memory.
@@ -20,15 +40,25 @@ class QueueState {
  public:
   QueueState(Queue queue, const Chooser& chooser, std::shared_ptr<Programs> programs);
 
-  /// Chooses and builds at a problem's first call. It lasts until the next.
+  /// Checks the problem, chooses and builds at its first call. The plan lasts until the next call.
   Plan& plan_for(const Problem& problem);
 
   /// Enqueues the product after the events. `done`, unless it is null, gets the event of the last command.
-  void run(Problem problem, std::vector<Location> locations, std::vector<cl::Event> after, cl::Event* done);
+  void run(const Problem& problem, const PerOperand<Location>& locations, std::span<const cl_event> after,
+           cl_event* done);
 
  private:
-  /// A buffer that serves each call in turn, and grows to the largest need.
-  const cl::Buffer& scratch_buffer(std::size_t slot, std::size_t bytes);
+  [[nodiscard]] Plan make_plan(const Problem& problem, std::map<std::string, std::string> refused);
+
+  /// Enqueues a command after all before it. `is_wanted` asks for its event even if the queue is in order.
+  template <typename Command>
+  void enqueue(bool is_wanted, const Command& command);
+
+  /// Enqueues the zeros that stand in for A and B, and gives the problem that multiplies them.
+  Problem with_zero_inputs(Problem problem, PerOperand<Location>& locations);
+  void multiply(const Problem& problem, const PerOperand<Location>& locations, bool wants_event);
+  void bind(Plan& plan, const Problem& problem, PerOperand<cl_mem> buffers);
+  void launch(Plan& plan, const Problem& problem, const PerOperand<cl_mem>& buffers, bool wants_event);
 
   Queue queue_;
   const Chooser& chooser_;
@@ -36,8 +66,9 @@ class QueueState {
   bool out_of_order_;
   std::size_t alignment_;
   std::map<Problem, Plan> plans_;
-  std::vector<std::pair<std::size_t, cl::Buffer>> scratch_;
-  cl::Event last_;  ///< On a queue that is out of order, the end of the previous call.
+  ScratchBuffers scratch_;
+  std::vector<cl::Event> waits_;  ///< What the next command waits for.
+  cl::Event last_;                ///< The last command's, if it was wanted or the queue is out of order.
 };
 
 }  // namespace gemmtune

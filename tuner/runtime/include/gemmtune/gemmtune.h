@@ -39,6 +39,42 @@ typedef struct {
   size_t batch;         /* 0 stands for 1. */
 } gemmtune_problem;
 
+/* GEMMTUNE_BIAS_M has a value for each row of C, and GEMMTUNE_BIAS_N one for each column. */
+typedef enum { GEMMTUNE_NO_BIAS, GEMMTUNE_BIAS_M, GEMMTUNE_BIAS_N } gemmtune_bias;
+/* GEMMTUNE_GELU is the form with tanh. */
+typedef enum { GEMMTUNE_NO_ACTIVATION, GEMMTUNE_RELU, GEMMTUNE_GELU, GEMMTUNE_SILU } gemmtune_activation;
+/* The type of C and of the bias: the precision's own, or fp32 for 16-bit inputs. */
+typedef enum { GEMMTUNE_OUTPUT_DEFAULT, GEMMTUNE_OUTPUT_FP32 } gemmtune_output;
+
+/* The stride of matrices that follow each other. */
+#define GEMMTUNE_PACKED ((size_t)-1)
+
+/* C = activation(alpha op(A) op(B) + beta C + bias), with all that the call needs. Start from zeros, which are every
+ * field's default, and set `size`:  gemmtune_call call = {.size = sizeof call};
+ *
+ * Later versions add fields at the end. A struct that ends earlier, but not before `event` does, gets the defaults for
+ * the rest. A longer one is accepted if all the bytes that this library does not know are 0. */
+typedef struct {
+  size_t size; /* sizeof(gemmtune_call) */
+  gemmtune_problem problem;
+  cl_mem a, b, c;
+  size_t offset_a, offset_b, offset_c; /* In elements. */
+  cl_command_queue queue;
+  size_t wait_count;
+  const cl_event* wait_list;
+  cl_event* event; /* Unless it is NULL, it gets an event that completes with the whole call. Release that event. */
+
+  gemmtune_bias bias_kind;
+  gemmtune_activation activation;
+  cl_mem bias; /* It has the type of C, and a batch shares it. */
+  size_t offset_bias;
+  gemmtune_output output;
+  int strided; /* 0: a batch's matrices follow each other, and the strides must be 0. */
+  /* The elements from one matrix of a batch to the next, or GEMMTUNE_PACKED. 0 shares A or B. Matrices may interleave,
+   * but those of C must not overlap. */
+  size_t stride_a, stride_b, stride_c;
+} gemmtune_call;
+
 /* The strings last until gemmtune_close. */
 typedef struct {
   const char* variant;
@@ -74,9 +110,15 @@ gemmtune_status gemmtune_dgemm(gemmtune_library* library, gemmtune_layout layout
                                size_t offset_a, size_t lda, cl_mem b, size_t offset_b, size_t ldb, double beta,
                                cl_mem c, size_t offset_c, size_t ldc, cl_command_queue queue, cl_event* event);
 
+/* The same for any product: with a bias, an activation, strides or fp32 output. */
+gemmtune_status gemmtune_enqueue(gemmtune_library* library, const gemmtune_call* call);
+
 /* Says what gemmtune_gemm runs for the problem, and why. It builds that kernel if no call has yet. */
 gemmtune_status gemmtune_explain(gemmtune_library* library, const gemmtune_problem* problem, cl_command_queue queue,
                                  gemmtune_choice* choice);
+
+/* The same for gemmtune_enqueue. The call's buffers and events are not used. */
+gemmtune_status gemmtune_explain_call(gemmtune_library* library, const gemmtune_call* call, gemmtune_choice* choice);
 
 /* The library holds a reference to each queue that it has seen, and scratch memory for it. This gives both up. */
 void gemmtune_forget_queue(gemmtune_library* library, cl_command_queue queue);

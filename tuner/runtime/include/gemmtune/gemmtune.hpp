@@ -30,6 +30,22 @@ inline gemmtune_problem product(size_t m, size_t n, size_t k, gemmtune_precision
   return {precision, GEMMTUNE_ROW_MAJOR, GEMMTUNE_NO_TRANS, GEMMTUNE_NO_TRANS, m, n, k, 1, 0, 0, 0, 0, 1};
 }
 
+/// A plain product without an event. Change the fields for a bias, an activation, strides, fp32 output or events.
+inline gemmtune_call make_call(cl_command_queue queue, const gemmtune_problem& problem, MatrixAt a = nullptr,
+                               MatrixAt b = nullptr, MatrixAt c = nullptr) {
+  gemmtune_call call = gemmtune_call();
+  call.size = sizeof call;
+  call.problem = problem;
+  call.a = a.buffer;
+  call.b = b.buffer;
+  call.c = c.buffer;
+  call.offset_a = a.offset;
+  call.offset_b = b.offset;
+  call.offset_c = c.offset;
+  call.queue = queue;
+  return call;
+}
+
 /// Copies share one opened database.
 class Tuned {
  public:
@@ -48,6 +64,14 @@ class Tuned {
     check(gemmtune_gemm(get(), &problem, a.buffer, a.offset, b.buffer, b.offset, c.buffer, c.offset, queue,
                         static_cast<cl_uint>(after.size()), after.data(), &event));
     return event;
+  }
+
+  void enqueue(const gemmtune_call& call) const { check(gemmtune_enqueue(get(), &call)); }
+
+  gemmtune_choice explain(const gemmtune_call& call) const {
+    gemmtune_choice choice{};
+    check(gemmtune_explain_call(get(), &call, &choice));
+    return choice;
   }
 
   gemmtune_choice explain(cl_command_queue queue, const gemmtune_problem& problem) const {
