@@ -75,8 +75,8 @@ INLINE void copy_next(CopyPipeline* copies, const Grid* grid, uint ring) {
 // Declares `grid` and `copies` from TENSOR_ARGUMENTS, with `ahead` tiles under way.
 #define START_COPIES(ring, ahead)                                               \
   const Grid grid = {m, n, k, blocks, part_count, part_depth, group_m};         \
-  CopyPipeline copies = {operand_of(a, lda, stride_a, PACK_A, packed_a, m, k),  \
-                         operand_of(b, ldb, stride_b, PACK_B, packed_b, n, k)}; \
+  CopyPipeline copies = {operand_of(a, lda, stride_a, pack_a, packed_a, m, k),  \
+                         operand_of(b, ldb, stride_b, pack_b, packed_b, n, k)}; \
   copies.next_block = get_group_id(0);                                          \
   _Pragma("unroll 1") for (int i = 0; i < (ahead); ++i) copy_next(&copies, &grid, ring)
 

@@ -187,6 +187,7 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm(GEMM_ARGUMENTS
     for (long first = 0; first < k; first += block_depth) {
       Output out = OUTPUT(product);
       if (first > 0) out.beta = 1;
+      out.last = first + block_depth >= k;
       multiply_block(min((long)block_rows, m - row), min((long)block_columns, n - column),
                      min((long)block_depth, k - first),
                      a + product * stride_a + (TRANS_A ? first * lda + row : row * lda + first), lda,

@@ -9,11 +9,18 @@
 #define JOIN_(first, second) first##second
 #define JOIN(first, second) JOIN_(first, second)
 
+// An element of C or of the bias.
+#if NARROW_C
+typedef STORAGE Result;
+#else
+typedef REAL Result;
+#endif
+
 // The arguments that each manifest lists first. A batch's matrices are `stride` elements apart.
-#define GEMM_ARGUMENTS                                                                                              \
-  int m, int n, int k, REAL alpha, __global const STORAGE *restrict a, int lda, long stride_a,                      \
-      __global const STORAGE *restrict b, int ldb, long stride_b, REAL beta, __global STORAGE *restrict c, int ldc, \
-      long stride_c
+#define GEMM_ARGUMENTS                                                                                             \
+  int m, int n, int k, REAL alpha, __global const STORAGE *restrict a, int lda, long stride_a,                     \
+      __global const STORAGE *restrict b, int ldb, long stride_b, REAL beta, __global Result *restrict c, int ldc, \
+      long stride_c, __global const Result *restrict bias
 
 #define SELECT_PRODUCT(index) (a += (index)*stride_a, b += (index)*stride_b)
 
@@ -30,13 +37,21 @@ INLINE REAL load(__global const STORAGE* from) {
 #endif
 }
 
-INLINE void store(REAL value, __global STORAGE* to) {
-#if defined(PRECISION_fp16)
-  vstore_half(value, 0, to);
-#elif defined(PRECISION_bf16)
-  *to = (ushort)ROUNDED_TO_BF16(as_uint(value));
+INLINE REAL load_result(__global const Result* from) {
+#if NARROW_C
+  return load(from);
 #else
+  return *from;
+#endif
+}
+
+INLINE void store_result(REAL value, __global Result* to) {
+#if !NARROW_C
   *to = value;
+#elif defined(PRECISION_fp16)
+  vstore_half(value, 0, to);
+#else
+  *to = (ushort)ROUNDED_TO_BF16(as_uint(value));
 #endif
 }
 

@@ -1,51 +1,78 @@
 // The epilogue: what happens to an accumulator on its way into C. Every kernel stores through this file.
+//
+//   C = activation(alpha accumulator + beta C + bias)
+//
 // Needs common.cl, and vectors.cl for vectors.
 
 // Where a work-item's results go.
 typedef struct {
   int m, n;
   REAL alpha, beta;
-  __global STORAGE* c;
+  __global Result* c;
   long ldc;
+  __global const Result* bias;
+  bool last;   // No later block of K is added to C, so the bias and the activation are due.
   bool split;  // The accumulators are only a part of K, and go to `partials` as they are (see split_k.cl).
   __global REAL* partials;
 } Output;
 
 // From the kernel's GEMM_ARGUMENTS, for one product of the batch.
 #define PARTIAL_OUTPUT(product, split, partials) \
-  { m, n, alpha, beta, c + (product)*stride_c, ldc, split, partials }
+  { m, n, alpha, beta, c + (product)*stride_c, ldc, bias, true, split, partials }
 #define OUTPUT(product) PARTIAL_OUTPUT(product, false, 0)
 
-// The one formula, for a scalar or any vector.
-#define DEFINE_EPILOGUE(name, Type)                                   \
-  INLINE Type name(const Output* out, Type accumulator, Type old_c) { \
-    Type value = out->alpha * accumulator;                            \
-    if (out->beta != 0) value += out->beta * old_c;                   \
-    return value;                                                     \
+#ifdef PRECISION_fp64
+#define CONSTANT(value) value
+#else
+#define CONSTANT(value) value##f
+#endif
+
+// GELU and SiLU are both x (1 + tanh z) / 2, for different z.
+#define GELU_ARGUMENT(x) ((x) * (CONSTANT(0.7978845608028654) + CONSTANT(0.035677408136300125) * (x) * (x)))
+#define SILU_ARGUMENT(x) (CONSTANT(0.5) * (x))
+#define GATE(x, z) ((x) / (1 + exp(-2 * (z))))
+
+// The one formula, for a scalar or any vector. ReLU keeps a NaN, which max() would not.
+#define DEFINE_EPILOGUE(name, Type, gate)                                        \
+  INLINE Type name(const Output* out, Type accumulator, Type old_c, Type bias) { \
+    Type value = out->alpha * accumulator;                                       \
+    if (out->beta != 0) value += out->beta * old_c;                              \
+    if (!out->last) return value;                                                \
+    if (BIAS_M || BIAS_N) value += bias;                                         \
+    if (RELU) value = value < (Type)0 ? (Type)0 : value;                         \
+    if (GELU) value = gate(value, GELU_ARGUMENT(value));                         \
+    if (SILU) value = gate(value, SILU_ARGUMENT(value));                         \
+    return value;                                                                \
   }
 
-DEFINE_EPILOGUE(epilogue, REAL)
+DEFINE_EPILOGUE(epilogue, REAL, GATE)
+
+INLINE REAL bias_at(const Output* out, long row, long column) {
+  return BIAS_M || BIAS_N ? load_result(out->bias + (BIAS_M ? row : column)) : 0;
+}
 
 // With beta = 0 the old C is not read, since it may hold NaN.
 INLINE void store_element(const Output* out, long row, long column, REAL accumulator) {
-  __global STORAGE* c = out->c + row * out->ldc + column;
+  __global Result* c = out->c + row * out->ldc + column;
   if (out->split) {
     out->partials[row * out->n + column] = accumulator;
   } else {
-    store(epilogue(out, accumulator, out->beta != 0 ? load(c) : 0), c);
+    store_result(epilogue(out, accumulator, out->beta != 0 ? load_result(c) : 0, bias_at(out, row, column)), c);
   }
 }
 
 #ifdef VECTOR_OF
-DEFINE_EPILOGUE(vector_epilogue, Vector)
+DEFINE_EPILOGUE(vector_epilogue, Vector, GATE)
 
 // VEC neighbours in a row, which all lie in C. With split-K they must be aligned.
 INLINE void store_elements(const Output* out, long row, long column, Vector accumulators, bool aligned) {
-  __global STORAGE* c = out->c + row * out->ldc + column;
+  __global Result* c = out->c + row * out->ldc + column;
   if (out->split) {
     *(__global Vector*)(out->partials + row * out->n + column) = accumulators;
   } else {
-    store_vector(vector_epilogue(out, accumulators, out->beta != 0 ? load_vector(c, aligned) : (Vector)0), c, aligned);
+    const Vector old_c = out->beta != 0 ? load_results(c, aligned) : (Vector)0;
+    const Vector bias = BIAS_N ? load_results(out->bias + column, aligned) : (Vector)bias_at(out, row, column);
+    store_results(vector_epilogue(out, accumulators, old_c, bias), c, aligned);
   }
 }
 #endif

@@ -141,7 +141,9 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(TENSOR_ARG
     OUTPUT_OF(out, block);
     UNROLL for (int i = 0; i < WM / 16; ++i) {
       UNROLL for (int j = 0; j < WN / 32; ++j) {
-        store_tiles(&out, &accumulators[i][4 * j], block.row + row + 16 * i, block.column + column + 32 * j);
+        const int first_row = block.row + row + 16 * i;
+        const int first_column = block.column + column + 32 * j;
+        store_tiles(&out, &accumulators[i][4 * j], first_row, first_column, lane_bias(&out, first_row, first_column));
       }
     }
   }

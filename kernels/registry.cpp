@@ -4,18 +4,30 @@
 #include "tuner/space/manifest/kernel_files.h"
 
 namespace gemmtune {
+namespace {
+
+Variant load_built_in(std::string_view name) {
+  return load_kernel(name, [](const std::filesystem::path& path) { return std::string(kernel_files().at(path)); });
+}
+
+}  // namespace
 
 const std::vector<SharedVariant>& built_in_kernels() {
   static const std::vector<SharedVariant> kernels = [] {
-    const auto read = [](const std::filesystem::path& path) { return std::string(kernel_files().at(path)); };
     std::vector<SharedVariant> loaded;
     for (const auto& [name, text] : kernel_files()) {
-      if (name.ends_with(".toml") && !name.ends_with(".inc.toml"))
-        loaded.push_back(std::make_shared<const Variant>(load_kernel(name, read)));
+      // Names such as common.inc.toml are no variants.
+      if (name.substr(name.find('.')) == ".toml")
+        loaded.push_back(std::make_shared<const Variant>(load_built_in(name)));
     }
     return loaded;
   }();
   return kernels;
+}
+
+const Variant& epilogue_pass_kernel() {
+  static const Variant kernel = load_built_in("epilogue_pass.step.toml");
+  return kernel;
 }
 
 }  // namespace gemmtune

@@ -14,9 +14,10 @@
 #define A_BYTES (BM * SWIZZLE)
 #define STAGE_BYTES ((BM + BN) * SWIZZLE)
 
-#define TENSOR_ARGUMENTS                                                                                              \
-  GEMM_ARGUMENTS, int blocks, int part_count, int part_depth, int group_m, __global const STORAGE *restrict packed_a, \
-      __global const STORAGE *restrict packed_b, __global REAL *restrict parts
+#define TENSOR_ARGUMENTS                                                                           \
+  GEMM_ARGUMENTS, int blocks, int part_count, int part_depth, int group_m, int pack_a, int pack_b, \
+      __global const STORAGE *restrict packed_a, __global const STORAGE *restrict packed_b,        \
+      __global REAL *restrict parts
 
 // The shuffle goes by address, so the ring starts at a multiple of its period.
 #define DECLARE_RING(name)                \
@@ -44,8 +45,9 @@ INLINE Block block_at(const Grid* grid, uint index) {
   const uint band = index / (grid->group_m * across) * grid->group_m;
   const uint band_rows = min((uint)grid->group_m, down - band);
   index -= band * across;
-  const int part = SPLIT ? layer % grid->part_count : 0;
-  const Block block = {SPLIT ? layer / grid->part_count : layer,
+  const bool split = !PLAIN_STORES && grid->part_count > 1;
+  const int part = split ? layer % grid->part_count : 0;
+  const Block block = {split ? layer / grid->part_count : layer,
                        part,
                        (band + index % band_rows) * BM,
                        index / band_rows * BN,

@@ -3,19 +3,63 @@
 
 typedef JOIN(REAL, 2) Pair;
 
-DEFINE_EPILOGUE(pair_epilogue, Pair)
+#if NARROW_C
+// The hardware's tanh is one instruction, and is as exact as a 16-bit result.
+INLINE float fast_gate(float x, float z) {
+  __asm__("tanh.approx.f32 %0, %0;" : "+f"(z));
+  return 0.5f * x * z + 0.5f * x;
+}
+DEFINE_EPILOGUE(tile_epilogue, REAL, fast_gate)
+#else
+DEFINE_EPILOGUE(tile_epilogue, REAL, GATE)
+#endif
 
-// PLAIN_STORES promises that beta is 0.
-#define OUTPUT_OF(name, block)                                                                                   \
-  Output name = PARTIAL_OUTPUT(block.product, SPLIT, parts + (block.product * part_count + block.part) * m * n); \
+// PLAIN_STORES promises that beta is 0, that K is not split and that the lines of C are aligned.
+#define OUTPUT_OF(name, block)                                                             \
+  Output name = PARTIAL_OUTPUT(block.product, !PLAIN_STORES && part_count > 1,             \
+                               parts + (block.product * part_count + block.part) * m * n); \
   if (PLAIN_STORES) name.beta = 0
 
-// A lane's two results in one row of a tile, where C is not read.
-INLINE Pair finished_pair(const Output* out, const REAL accumulators[4], int half_index) {
-  return pair_epilogue(out, (Pair)(accumulators[2 * half_index], accumulators[2 * half_index + 1]), (Pair)0);
+// The bias of one of the tiles' rows or columns. A warp can fetch these long before it needs them.
+INLINE REAL lane_bias(const Output* out, int first_row, int first_column) {
+  const int lane = get_local_id(0) % 32;
+  return bias_at(out, min(first_row + lane % 16, out->m - 1), min(first_column + lane, out->n - 1));
 }
 
-#if defined(PRECISION_fp16) || defined(PRECISION_bf16)
+INLINE uint word_of_lane(uint word, int lane) {
+  __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(lane));
+  return word;
+}
+
+INLINE REAL value_of_lane(REAL value, int lane) {
+#ifdef PRECISION_fp64
+  return as_double((uint2)(word_of_lane(as_uint2(value).x, lane), word_of_lane(as_uint2(value).y, lane)));
+#else
+  return as_float(word_of_lane(as_uint(value), lane));
+#endif
+}
+
+// Turns the accumulators into results, where C is not read.
+INLINE void finish_tiles(const Output* out, REAL tiles[4][4], REAL own_bias) {
+  const int lane = get_local_id(0) % 32;
+  REAL biases[8];
+  UNROLL for (int i = 0; i < 8; ++i) {
+    biases[i] = 0;
+    if (BIAS_N) biases[i] = value_of_lane(own_bias, i / 2 * 8 + lane % 4 * 2 + i % 2);
+    if (BIAS_M && i < 2) biases[i] = value_of_lane(own_bias, lane / 4 + 8 * i);
+  }
+  UNROLL for (int i = 0; i < 16; ++i) {
+    const REAL bias = biases[BIAS_M ? i % 4 / 2 : i / 4 * 2 + i % 2];
+    tiles[i / 4][i % 4] = tile_epilogue(out, tiles[i / 4][i % 4], 0, bias);
+  }
+}
+
+// A lane's two results in one row of a tile.
+INLINE Pair pair_of(const REAL tile[4], int half_index) {
+  return (Pair)(tile[2 * half_index], tile[2 * half_index + 1]);
+}
+
+#if NARROW_C
 
 INLINE uint narrow_pair(float first, float second) {
   uint bits;
@@ -40,7 +84,7 @@ INLINE void exchange(uint* first, uint* second, int bit) {
 INLINE void store_aligned(const Output* out, REAL accumulators[4][4], int half_index, int row, int column) {
   uint pairs[4];
   UNROLL for (int j = 0; j < 4; ++j) {
-    const Pair pair = finished_pair(out, accumulators[j], half_index);
+    const Pair pair = pair_of(accumulators[j], half_index);
     pairs[j] = narrow_pair(pair.x, pair.y);
   }
   exchange(&pairs[0], &pairs[1], 1);
@@ -59,14 +103,15 @@ INLINE void store_aligned(const Output* out, REAL accumulators[4][4], int half_i
   column += get_local_id(0) % 4 * 2;
   UNROLL for (int j = 0; j < 4; ++j) {
     if (row >= out->m || column + 8 * j >= out->n) continue;
-    *(__global Pair*)(out->c + (long)row * out->ldc + column + 8 * j) = finished_pair(out, accumulators[j], half_index);
+    *(__global Pair*)(out->c + (long)row * out->ldc + column + 8 * j) = pair_of(accumulators[j], half_index);
   }
 }
 
 #endif
 
-INLINE void store_tiles(const Output* out, REAL accumulators[4][4], int first_row, int first_column) {
+INLINE void store_tiles(const Output* out, REAL accumulators[4][4], int first_row, int first_column, REAL own_bias) {
   const int lane = get_local_id(0) % 32;
+  if (PLAIN_STORES) finish_tiles(out, accumulators, own_bias);
   UNROLL for (int half_index = 0; half_index < 2; ++half_index) {
     const int row = first_row + lane / 4 + 8 * half_index;
     if (PLAIN_STORES) {

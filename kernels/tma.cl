@@ -17,20 +17,21 @@ typedef __global const uchar* Map;
   SET(element_stride, 32, #dimension ", %1", "n"(1))
 
 // A whole warp describes a batch of matrices and a box of them. OpenCL's host side cannot, as it knows no addresses.
-INLINE void make_map(Map map, uint draft, __global const STORAGE* matrix, int length, int lines, int batch, long ld,
-                     long stride, int box_bytes, int box_lines) {
+INLINE void make_map(Map map, uint draft, __global const void* matrix, int element_bytes, int length, int lines,
+                     int batch, long ld, long stride, int box_bytes, int box_lines) {
   const uint lane = get_local_id(0) % 32;
   __asm__ volatile("st.shared.u32 [%0], 0;" ::"r"(draft + 4 * lane) : "memory");
   SYNC_WARP();
   if (lane == 0) {
     SET(global_address, 64, "%1", "l"(matrix));
     SET_CONSTANT(rank, 2);  // One less than the dimensions.
-    SET_DIMENSION(0, length, box_bytes / (int)sizeof(STORAGE));
+    SET_DIMENSION(0, length, box_bytes / element_bytes);
     SET_DIMENSION(1, lines, box_lines);
     SET_DIMENSION(2, batch, 1);
-    SET(global_stride, 64, "0, %1", "l"(ld * sizeof(STORAGE)));
-    SET(global_stride, 64, "1, %1", "l"(stride * sizeof(STORAGE)));
-    SET_CONSTANT(elemtype, sizeof(STORAGE) / 2);  // Plain 16 or 32 bits.
+    SET(global_stride, 64, "0, %1", "l"(ld * element_bytes));
+    SET(global_stride, 64, "1, %1", "l"(stride * element_bytes));
+    if (element_bytes == 2) SET_CONSTANT(elemtype, 1);  // Plain 16 bits,
+    if (element_bytes == 4) SET_CONSTANT(elemtype, 2);  // or 32.
     SET_CONSTANT(interleave_layout, 0);
     SET_CONSTANT(fill_mode, 0);
     if (box_bytes == 128) SET_CONSTANT(swizzle_mode, 3);

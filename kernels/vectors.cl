@@ -14,6 +14,10 @@ typedef struct __attribute__((packed, aligned(sizeof(REAL)))) {
 } Unaligned;
 
 // `aligned` promises an address that is a multiple of the vector's size. It should be a constant.
+INLINE Vector load_reals(__global const REAL* from, bool aligned) {
+  return aligned ? *(__global const Vector*)from : ((__global const Unaligned*)from)->vector;
+}
+
 INLINE Vector load_vector(__global const STORAGE* from, bool aligned) {
 #if defined(PRECISION_fp16)
   return aligned ? VECTOR_OF(vloada_half)(0, from) : VECTOR_OF(vload_half)(0, from);
@@ -21,15 +25,28 @@ INLINE Vector load_vector(__global const STORAGE* from, bool aligned) {
   const VECTOR_OF(ushort) bits = aligned ? *(__global const VECTOR_OF(ushort)*)from : VECTOR_OF(vload)(0, from);
   return VECTOR_OF(as_float)(VECTOR_OF(convert_uint)(bits) << 16);
 #else
-  return aligned ? *(__global const Vector*)from : ((__global const Unaligned*)from)->vector;
+  return load_reals(from, aligned);
 #endif
 }
 
-INLINE void store_vector(Vector value, __global STORAGE* to, bool aligned) {
-#if defined(PRECISION_fp16)
-  VECTOR_OF(vstore_half)(value, 0, to);
-#elif defined(PRECISION_bf16)
-  VECTOR_OF(vstore)(VECTOR_OF(convert_ushort)(ROUNDED_TO_BF16(VECTOR_OF(as_uint)(value))), 0, to);
+INLINE Vector load_results(__global const Result* from, bool aligned) {
+#if NARROW_C
+  return load_vector(from, aligned);
+#else
+  return load_reals(from, aligned);
+#endif
+}
+
+INLINE void store_results(Vector value, __global Result* to, bool aligned) {
+#if NARROW_C && defined(PRECISION_fp16)
+  aligned ? VECTOR_OF(vstorea_half)(value, 0, to) : VECTOR_OF(vstore_half)(value, 0, to);
+#elif NARROW_C
+  const VECTOR_OF(ushort) bits = VECTOR_OF(convert_ushort)(ROUNDED_TO_BF16(VECTOR_OF(as_uint)(value)));
+  if (aligned) {
+    *(__global VECTOR_OF(ushort)*)to = bits;
+  } else {
+    VECTOR_OF(vstore)(bits, 0, to);
+  }
 #else
   if (aligned) {
     *(__global Vector*)to = value;

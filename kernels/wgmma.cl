@@ -26,7 +26,7 @@
 #include "tensor_epilogue.cl"
 #include "tma.cl"
 
-#define BOX_LINE (32 * (int)sizeof(STORAGE))
+#define BOX_LINE (32 * (int)sizeof(Result))
 #define BOX_BYTES (16 * BOX_LINE)
 #define STORES_BOXES (BOXES > 0 && PLAIN_STORES)
 
@@ -40,11 +40,21 @@
 
 // One instruction takes up to 128 accumulators. They are PTX registers with names of their own: sumG_0 to sumG_15 for
 // each group G of 32 columns.
-#if BN == 64
+#if BN == 32
+#define LATER_GROUPS(X)
+#elif BN == 64
 #define LATER_GROUPS(X) X(1)
+#elif BN == 96
+#define LATER_GROUPS(X) X(1) X(2)
 #elif BN == 128
 #define LATER_GROUPS(X) X(1) X(2) X(3)
-#else
+#elif BN == 160
+#define LATER_GROUPS(X) X(1) X(2) X(3) X(4)
+#elif BN == 192
+#define LATER_GROUPS(X) X(1) X(2) X(3) X(4) X(5)
+#elif BN == 224
+#define LATER_GROUPS(X) X(1) X(2) X(3) X(4) X(5) X(6)
+#elif BN == 256
 #define LATER_GROUPS(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
 #endif
 #define EACH_GROUP(X) X(0) LATER_GROUPS(X)
@@ -59,7 +69,7 @@
 #define ALL_ACCUMULATORS "{sum0_0" LATER_ACCUMULATORS(LIST_ACCUMULATOR, 0) LATER_GROUPS(LIST_GROUP) "}"
 #define READ_ACCUMULATOR(g, i) __asm__ volatile("mov.f32 %0, sum" #g "_" #i ";" : "=f"(accumulators[i / 4][i % 4]));
 #define STORE_GROUP(g) \
-  EACH_ACCUMULATOR(READ_ACCUMULATOR, g) store_group(&out, accumulators, &block, warp, g, boxes, c_map);
+  EACH_ACCUMULATOR(READ_ACCUMULATOR, g) store_group(&out, accumulators, &block, warp, g, biases[g], boxes, c_map);
 
 #if defined(PRECISION_tf32)
 #define TYPES "k8.f32.tf32.tf32"
@@ -92,8 +102,8 @@ INLINE void advance(PipelineState* state) {
 }
 
 INLINE void map_operand(Map map, uint draft, Operand x, int lines, int k, int batch, int extent, bool along_k) {
-  make_map(map, draft, x.matrix, along_k ? k : lines, along_k ? lines : k, batch, x.ld, x.stride, SWIZZLE,
-           along_k ? extent : BK);
+  make_map(map, draft, x.matrix, sizeof(STORAGE), along_k ? k : lines, along_k ? lines : k, batch, x.ld, x.stride,
+           SWIZZLE, along_k ? extent : BK);
 }
 
 INLINE void load_lines(uint to, Map map, int line, int extent, int step, int product, bool along_k, uint full) {
@@ -149,19 +159,20 @@ INLINE void run_main_loop(uint ring, uint warp, int depth, PipelineState* state)
 
 // Stores a warp's accumulators for one group of 32 columns.
 INLINE void store_group(const Output* out, REAL accumulators[4][4], const Block* block, uint warp, int group,
-                        uint boxes, Map c_map) {
+                        REAL own_bias, uint boxes, Map c_map) {
   const int row = block->row + 16 * warp;
   const int column = block->column + 32 * group;
 #if STORES_BOXES
   const uint lane = get_local_id(0) % 32;
   const uint box = boxes + group % BOXES * BOX_BYTES;
+  finish_tiles(out, accumulators, own_bias);
   if (lane == 0) AWAIT_STORES(BOXES - 1);
   SYNC_WARP();
   UNROLL for (int i = 0; i < 8; ++i) {
     const uint to =
-        box + swizzled_in((lane / 4 + i % 2 * 8) * BOX_LINE + (i / 2 * 8 + lane % 4 * 2) * sizeof(STORAGE), BOX_LINE);
-    const Pair pair = finished_pair(out, accumulators[i / 2], i % 2);
-#ifdef PRECISION_tf32
+        box + swizzled_in((lane / 4 + i % 2 * 8) * BOX_LINE + (i / 2 * 8 + lane % 4 * 2) * sizeof(Result), BOX_LINE);
+    const Pair pair = pair_of(accumulators[i / 2], i % 2);
+#if !NARROW_C
     __asm__ volatile("st.shared.v2.f32 [%0], {%1, %2};" ::"r"(to), "f"(pair.x), "f"(pair.y));
 #else
     __asm__ volatile("st.shared.b32 [%0], %1;" ::"r"(to), "r"(narrow_pair(pair.x, pair.y)));
@@ -171,7 +182,7 @@ INLINE void store_group(const Output* out, REAL accumulators[4][4], const Block*
   SYNC_WARP();
   if (lane == 0) store_box(box, c_map, column, row, block->product);
 #else
-  store_tiles(out, accumulators, row, column);
+  store_tiles(out, accumulators, row, column, own_bias);
 #endif
 }
 
@@ -189,10 +200,10 @@ __kernel __attribute__((reqd_work_group_size(32 * WARPS + 32, 1, 1))) void gemm(
   const Map c_map = b_map + MAP_BYTES;
   const uint draft = DRAFTS(ring) + warp * MAP_BYTES;
   if (warp == 0)
-    map_operand(a_map, draft, operand_of(a, lda, stride_a, PACK_A, packed_a, m, k), m, k, batch, BM, A_ALONG_K);
+    map_operand(a_map, draft, operand_of(a, lda, stride_a, pack_a, packed_a, m, k), m, k, batch, BM, A_ALONG_K);
   if (warp == 1)
-    map_operand(b_map, draft, operand_of(b, ldb, stride_b, PACK_B, packed_b, n, k), n, k, batch, BN, B_ALONG_K);
-  if (warp == 2 && STORES_BOXES) make_map(c_map, draft, c, n, m, batch, ldc, stride_c, BOX_LINE, 16);
+    map_operand(b_map, draft, operand_of(b, ldb, stride_b, pack_b, packed_b, n, k), n, k, batch, BN, B_ALONG_K);
+  if (warp == 2 && STORES_BOXES) make_map(c_map, draft, c, sizeof(Result), n, m, batch, ldc, stride_c, BOX_LINE, 16);
   if (warp == 3 && leads_warp) {
     for (int stage = 0; stage < STAGES; ++stage) {
       init_barrier(FULL(ring, stage), 1);
@@ -210,8 +221,11 @@ __kernel __attribute__((reqd_work_group_size(32 * WARPS + 32, 1, 1))) void gemm(
     PipelineState state = {0, 0};
     EACH_BLOCK(index, &grid) {
       const Block block = block_at(&grid, index);
-      run_main_loop(ring, warp, block.depth, &state);
       OUTPUT_OF(out, block);
+      REAL biases[BN / 32];
+      UNROLL for (int g = 0; g < BN / 32; ++g) biases[g] =
+          lane_bias(&out, block.row + 16 * warp, block.column + 32 * g);
+      run_main_loop(ring, warp, block.depth, &state);
       REAL accumulators[4][4];
       EACH_GROUP(STORE_GROUP)
     }

@@ -22,13 +22,14 @@ std::vector<const Row*> Baselines::beside(const Row& row) const {
 
 Speedups Baselines::speedups(const Row& row) const {
   if (row.status != Status::ok) return {};
-  const auto vendor = runs_on_host_cores(row.device->device) ? VariantKind::cblas : VariantKind::cublas;
+  const bool on_host = runs_on_host_cores(row.device->device);
   Speedups result;
   for (const Row* other : beside(row)) {
     const double speedup = other->time.median / row.time.median;
     if (other->variant->baseline && !result.naive) result.naive = speedup;
     if (other->variant->kind == VariantKind::clblast && !result.clblast) result.clblast = speedup;
-    if (other->variant->kind == vendor && !result.vendor) result.vendor = speedup;
+    if (on_host ? other->variant->kind == VariantKind::cblas : uses_cuda(other->variant->kind))
+      result.vendor = std::min(speedup, result.vendor.value_or(speedup));
   }
   return result;
 }

@@ -38,7 +38,7 @@ struct Contender {
   bool unsound = false;
 };
 
-bool can_be_shipped(VariantKind kind) { return kind != VariantKind::cublas; }
+bool can_be_shipped(VariantKind kind) { return !uses_cuda(kind); }
 
 /// One device's problems of one family and precision, with their candidates.
 class SetChooser {

@@ -14,12 +14,12 @@ bool has_card(const Folder& folder, const std::string& variant) {
 /// Runs random configurations on odd shapes, and expects each to be right.
 void expect_right(const Folder& folder, const std::string& variant, const std::string& precisions, int evals) {
   folder.write("odd.csv",
-               "m,n,k,batch,layout,trans_a,trans_b,lda,ldb,ldc,alpha,beta\n"
-               "1,1,1,,,,,,,,,\n"
-               "131,67,301,3,col,T,N,,,,-0.75,2.5\n"
-               "264,520,200,2,,T,N,272,528,536,3,\n"
-               "2500,3000,72,,,N,T,,,,,\n"
-               "17,40,5003,,,T,T,24,5008,,,1\n");
+               "m,n,k,batch,layout,trans_a,trans_b,lda,ldb,ldc,alpha,beta,bias,activation,stride_a,stride_b,stride_c\n"
+               "1,1,1,,,,,,,,,,,,,,\n"
+               "131,67,301,3,col,T,N,,,,-0.75,2.5,m,silu,,,\n"
+               "264,520,200,2,,T,N,272,528,1072,3,,m,relu,8,0,528\n"
+               "2500,3000,72,,,N,T,,,,,,n,gelu,,,\n"
+               "17,40,5003,,,T,T,24,5008,,,1,,,,,\n");
   table_from(folder, fmt::format("run odd.csv --variant {} --precision {} --strategy random --evals {} --iterations 1",
                                  variant, precisions, evals));
   const Records rows = table_from(folder, "results --history");
@@ -57,7 +57,7 @@ TEST(Nvidia, RegtiledIsRightWithAsynchronousCopies) {
 TEST(Nvidia, CublasIsRightInEachPrecision) {
   const Folder folder;
   if (where(table_from(folder, "variants"), "variant", "cublas").empty()) GTEST_SKIP() << "needs cuBLAS and its GPU";
-  expect_right(folder, "cublas", "fp32|fp64|fp16|bf16|tf32", 1);
+  expect_right(folder, "cublas|cublaslt", "fp32|fp64|fp16|bf16|tf32", 2);
 }
 
 TEST(Nvidia, ClBlastRunsEachTunedConfigurationThatIsOffered) {

@@ -20,9 +20,15 @@ TEST(Nvptx, TheTensorCoreKernelsCompileInEachPrecision) {
     if (kernel->manifest->requirements.empty()) continue;
     folder.write("kernel.cl", kernel->source);
     for (const Precision precision : kernel->manifest->precisions) {
-      // The second needs packing, split-K and stores element by element.
+      // The last needs packing, split-K and stores element by element.
       for (const Problem& problem :
            {shape(4096, 4096, 4096, precision),
+            with_tight_defaults({.precision = precision,
+            .m = 512,
+            .n = 512,
+            .k = 512,
+            .bias = Bias::n,
+            .activation = Activation::gelu}),
             with_tight_defaults({.precision = precision, .m = 33, .n = 65, .k = 9001, .trans_a = true, .beta = 1})}) {
         const VariantSpace options =
             variant_space(*kernel->manifest, problem, hopper, {{"SPLIT_K", {problem.m < 64 ? 4 : 1}}});
@@ -39,7 +45,7 @@ TEST(Nvptx, TheTensorCoreKernelsCompileInEachPrecision) {
       }
     }
   }
-  EXPECT_GE(compiled, 14);
+  EXPECT_GE(compiled, 21);
 }
 
 }  // namespace

@@ -24,6 +24,13 @@ Problem model(Precision precision, const std::string& transposes, std::int64_t m
   return with_tight_defaults({precision, m, n, k, 1, Layout::row, transposes[0] == 'T', transposes[1] == 'T'});
 }
 
+Problem fused(Problem problem, Bias bias, Activation activation, bool fp32_output = false) {
+  problem.bias = bias;
+  problem.activation = activation;
+  problem.fp32_output = fp32_output;
+  return problem;
+}
+
 /// The values, and for the other parameters ones that PoCL compiles quickly.
 Overrides small(Overrides values) {
   values.insert({{"BM", {16, 32, 64}},
@@ -51,7 +58,7 @@ std::vector<Build> builds() {
     if (!entry->manifest || !entry->manifest->requirements.empty()) continue;
     const std::string& variant = entry->name;
     all.push_back({variant, "default", model(fp32, "NN", 37, 53, 29), std::nullopt});
-    all.push_back({variant, "fp64_NT", model(fp64, "NT", 53, 37, 91), small({})});
+    all.push_back({variant, "fp64_NT", fused(model(fp64, "NT", 53, 37, 91), Bias::m, Activation::gelu), small({})});
     all.push_back({variant, "fp32_TN", model(fp32, "TN", 64, 32, 96), small({})});
     all.push_back({variant, "fp64_TT", model(fp64, "TT", 37, 53, 91), small({})});
   }
@@ -70,6 +77,11 @@ std::vector<Build> builds() {
       {"regtiled", "packed", model(fp32, "NT", 37, 53, 91), small({{"PACK_A", {1}}, {"PACK_B", {1}}})},
       {"regtiled", "fp16", model(fp16, "NN", 64, 64, 64), small({})},
       {"regtiled", "bf16", model(bf16, "TT", 37, 53, 91), small({})},
+      {"blocked", "relu", fused(model(fp32, "NN", 37, 53, 91), Bias::n, Activation::relu), small({{"KC", {24}}})},
+      {"blocked", "fp32_output", fused(model(bf16, "NN", 37, 53, 91), Bias::n, Activation::silu, true), small({})},
+      {"regtiled", "gelu", fused(model(fp16, "NT", 64, 64, 64), Bias::n, Activation::gelu), small({{"SPLIT_K", {1}}})},
+      {"regtiled", "split_k_silu", fused(model(fp16, "NN", 37, 53, 91), Bias::n, Activation::silu, true),
+       small({{"SPLIT_K", {3}}})},
       {"skinny", "column", model(fp32, "NN", 97, 1, 91), small({{"SPLIT_K", {1}}})},
       {"skinny", "split_k", model(fp32, "NT", 16, 96, 128), small({{"SPLIT_K", {4}}})},
       {"skinny", "fp16", model(fp16, "NN", 16, 96, 128), small({})},
@@ -149,7 +161,13 @@ Candidate library(VariantKind kind) {
 
 void expect_right(RealMachine& machine, const Candidate& candidate, Precision precision) {
   EXPECT_TRUE(rc::check([&] {
-    const Problem like{.precision = precision, .trans_a = draw(0, 1) == 1, .trans_b = draw(0, 1) == 1};
+    Problem like{.precision = precision, .trans_a = draw(0, 1) == 1, .trans_b = draw(0, 1) == 1};
+    // On a device, each kind of epilogue needs a build.
+    if (candidate.variant->kind == VariantKind::cblas) {
+      like = fused(like, static_cast<Bias>(draw(0, 2)), static_cast<Activation>(draw(0, 3)));
+    } else if (precision == Precision::fp32 && !like.trans_a && !like.trans_b) {
+      like = fused(like, Bias::n, Activation::gelu);
+    }
     const Problem problem = draw_problem_like(like, kLargest);
     // CLBlast takes ten seconds to compile each routine and precision.
     RC_PRE(problem.batch == 1 || precision == Precision::fp32 || candidate.variant->kind != VariantKind::clblast);

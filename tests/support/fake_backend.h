@@ -29,6 +29,9 @@ class FakeBackend : public Backend, public Target {
   std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return std::make_unique<Memory>(bytes); }
   std::span<std::byte> staging() override { return staging_; }
   void flush_caches() override { events += 'f'; }
+  std::function<void()> epilogue_pass(const Problem& /*problem*/, const std::vector<void*>& /*handles*/) override {
+    return [this] { events += 'e'; };
+  }
 
   Seconds time(const std::function<void()>& calls) override {
     events += '[';

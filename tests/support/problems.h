@@ -11,8 +11,8 @@ inline std::int64_t draw(std::int64_t least, std::int64_t most) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
 }
 
-/// Within a property, a problem that kernels see with the model's precision and transposes. Its sizes are 1, primes,
-/// multiples of a vector or anything up to `largest`.
+/// Within a property, a problem that kernels see with the model's precision, transposes and epilogue. Its sizes are 1,
+/// primes, multiples of a vector or anything up to `largest`.
 inline Problem draw_problem_like(const Problem& model, std::int64_t largest) {
   const std::int64_t unit = draw(0, 2) == 0 ? 16 : 1;
   const auto size = [&] {
@@ -24,6 +24,18 @@ inline Problem draw_problem_like(const Problem& model, std::int64_t largest) {
   problem.trans_b = model.trans_b;
   problem = with_tight_defaults(problem);
   for (std::int64_t* ld : {&problem.lda, &problem.ldb, &problem.ldc}) *ld += unit * *rc::gen::element(0, 0, 1, 5);
+  problem.bias = model.bias;
+  problem.activation = model.activation;
+  problem.fp32_output = model.fp32_output;
+  if (problem.batch > 1 && draw(0, 1) == 0) {
+    // Inputs are shared, overlap or have gaps. C has gaps, or its matrices interleave.
+    for (const auto& [stride, storage] :
+         {std::pair{&problem.stride_a, storage_of_a(problem)}, {&problem.stride_b, storage_of_b(problem)}})
+      *stride = *rc::gen::element<std::int64_t>(0, unit, storage.ld, storage.stride + 3 * unit);
+    const bool interleaved = draw(0, 1) == 0;
+    problem.stride_c = interleaved ? problem.ldc : problem.m * problem.ldc + unit;
+    if (interleaved) problem.ldc *= problem.batch;
+  }
   problem.alpha = *rc::gen::element(1.0, 1.0, -0.75, 3.0, 0.0);
   problem.beta = *rc::gen::element(0.0, 0.0, 1.0, -2.5);
   if (draw(0, 1) == 0) return problem;

@@ -17,6 +17,30 @@ CallData CallData::as_given() const {
   return result;
 }
 
+std::size_t fastest_of(const std::vector<std::function<void()>>& calls, Target& target) {
+  constexpr Seconds kSample{2e-3};
+  constexpr double kMostCalls = 50;
+  constexpr int kRounds = 3;
+  if (calls.size() == 1) return 0;
+  std::vector<Seconds> times;
+  for (const auto& call : calls) {
+    target.time(call);  // It may compile or load its kernel.
+    times.push_back(target.time(call));
+  }
+  for (int round = 0; round < kRounds; ++round) {
+    const Seconds least = std::ranges::min(times);
+    const int repeats = static_cast<int>(std::clamp(kSample / least, 1.0, kMostCalls));
+    for (std::size_t i = 0; i < calls.size(); ++i) {
+      if (round > 0 && times[i] > 1.2 * least) continue;
+      const Seconds time = target.time([&] {
+        for (int repeat = 0; repeat < repeats; ++repeat) calls[i]();
+      }) / repeats;
+      times[i] = round == 0 ? time : (times[i] * round + time) / (round + 1);
+    }
+  }
+  return std::ranges::min_element(times) - times.begin();
+}
+
 std::unique_ptr<Backend> open_backend(const Variant& variant, const Device& device) {
   switch (variant.kind) {
     case VariantKind::kernel: return open_kernels(device);
@@ -25,6 +49,7 @@ std::unique_ptr<Backend> open_backend(const Variant& variant, const Device& devi
     case VariantKind::clblas: return open_clblas(Library(variant.path), device);
     case VariantKind::cblas: return open_cblas(Library(variant.path));
     case VariantKind::cublas: return open_cublas(Library(variant.path), device);
+    case VariantKind::cublaslt: return open_cublaslt(Library(variant.path), device);
   }
   throw std::logic_error("unknown kind of variant");
 }
@@ -36,6 +61,7 @@ Variant inspect_library(Variant variant) {
   if (variant.kind == VariantKind::clblas) variant.version = clblas_version(library);
   if (variant.kind == VariantKind::cblas) variant.version = cblas_version(library);
   if (variant.kind == VariantKind::cublas) variant.version = cublas_version(library);
+  if (variant.kind == VariantKind::cublaslt) variant.version = cublaslt_version(library);
   variant.hash = fingerprint(join({variant.name, variant.version, fingerprint(read_file(variant.path))}, "\n"));
   return variant;
 }

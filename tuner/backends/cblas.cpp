@@ -1,10 +1,9 @@
 // A host library behind cblas_sgemm and cblas_dgemm, on the host's clock.
 
-#include <sys/mman.h>
+#include <array>
+#include <cstdlib>
 
-#include <cstring>
-#include <vector>
-
+#include "tuner/backends/host_target.h"
 #include "tuner/backends/kinds.h"
 #include "tuner/core/text.h"
 #include "tuner/opencl/devices.h"
@@ -12,67 +11,14 @@
 namespace gemmtune {
 namespace {
 
-/// Whole pages that take up memory only once they are touched.
-class Pages {
- public:
-  explicit Pages(std::size_t size) {
-    void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED) throw CandidateFailure(Status::launch_failed, "the host is out of memory");
-    bytes = {static_cast<std::byte*>(start), size};
-  }
-  Pages(const Pages&) = delete;
-  Pages& operator=(const Pages&) = delete;
-  ~Pages() { munmap(bytes.data(), bytes.size()); }
-
-  std::span<std::byte> bytes;
-};
-
-class HostBuffer : public Buffer {
- public:
-  explicit HostBuffer(std::size_t bytes) : pages_(bytes + 2 * kGuardBytes) {}
-
-  void read(std::size_t offset, std::span<std::byte> into) override {
-    std::memcpy(into.data(), &pages_.bytes[offset], into.size());
-  }
-  void write(std::size_t offset, std::span<const std::byte> from) override {
-    std::memcpy(&pages_.bytes[offset], from.data(), from.size());
-  }
-  void poison() override { std::memset(pages_.bytes.data(), kPoison, pages_.bytes.size()); }
-  [[nodiscard]] void* handle() const override { return &pages_.bytes[kGuardBytes]; }
-
- private:
-  Pages pages_;
-};
-
-class HostTarget : public Target {
- public:
-  std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return std::make_unique<HostBuffer>(bytes); }
-  std::span<std::byte> staging() override { return staging_.bytes; }
-
-  Seconds time(const std::function<void()>& calls) override {
-    const Instant start = now();
-    calls();
-    return since(start);
-  }
-
-  void flush_caches() override {
-    constexpr std::size_t kLineBytes = 64;
-    for (std::size_t i = 0; i < kFlushBytes; i += kLineBytes) flush_.bytes[i] = ~flush_.bytes[i];
-  }
-
- private:
-  Pages staging_{kStagingBytes};
-  Pages flush_{kFlushBytes};
-};
-
 template <typename Real>
 using Gemm = void(int layout, int trans_a, int trans_b, int m, int n, int k, Real alpha, const Real* a, int lda,
                   const Real* b, int ldb, Real beta, Real* c, int ldc);
 
 template <typename Real>
-std::unique_ptr<Solver> bind(Gemm<Real>* gemm, const CallData& operands) {
+std::function<void()> bind(Gemm<Real>* gemm, const CallData& operands) {
   if (gemm == nullptr) throw CandidateFailure(Status::unsupported, "the library has no cblas_dgemm");
-  return std::make_unique<FunctionSolver>([gemm, operands] {
+  return [gemm, operands] {
     constexpr int kRowMajor = 101;
     constexpr int kPlain = 111;
     constexpr int kTransposed = 112;
@@ -83,7 +29,7 @@ std::unique_ptr<Solver> bind(Gemm<Real>* gemm, const CallData& operands) {
            static_cast<Real*>(operands.handles[kB]) + i * storage_of_b(p).stride, p.ldb, static_cast<Real>(p.beta),
            static_cast<Real*>(operands.handles[kC]) + i * storage_of_c(p).stride, p.ldc);
     }
-  });
+  };
 }
 
 /// BLIS takes one thread unless it is told otherwise, where the others take every core. Returns 0 for those.
@@ -100,16 +46,18 @@ class CblasBackend : public Backend {
  public:
   explicit CblasBackend(const Library& library) : library_(library) { give_blis_threads(library); }
 
-  Target& target() override { return target_; }
+  Target& target() override { return *target_; }
 
   std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const CallData& operands) override {
-    return needs_fp64(operands.problem.precision) ? bind<double>(library_.find<Gemm<double>>("cblas_dgemm"), operands)
-                                                  : bind<float>(library_.require<Gemm<float>>("cblas_sgemm"), operands);
+    const auto gemm = needs_fp64(operands.problem.precision)
+                          ? bind<double>(library_.find<Gemm<double>>("cblas_dgemm"), operands)
+                          : bind<float>(library_.require<Gemm<float>>("cblas_sgemm"), operands);
+    return std::make_unique<FunctionSolver>(with_epilogue(gemm, *target_, operands));
   }
 
  private:
   Library library_;
-  HostTarget target_;
+  std::unique_ptr<Target> target_ = open_host_target();
 };
 
 }  // namespace

@@ -20,9 +20,9 @@ void check(int status) {
 }
 
 template <typename Real>
-std::unique_ptr<Solver> bind(ClblasGemm<Real>* gemm, cl_command_queue queue, const CallData& operands) {
+std::function<void()> bind(ClblasGemm<Real>* gemm, cl_command_queue queue, const CallData& operands) {
   if (gemm == nullptr) throw CandidateFailure(Status::unsupported, "the library has no clblasDgemm");
-  return std::make_unique<FunctionSolver>([=]() mutable {
+  return [=]() mutable {
     const Problem& p = operands.problem;
     for (std::int64_t i = 0; i < p.batch; ++i) {
       check(gemm(p.layout == Layout::col, p.trans_a, p.trans_b, p.m, p.n, p.k, static_cast<Real>(p.alpha),
@@ -31,7 +31,7 @@ std::unique_ptr<Solver> bind(ClblasGemm<Real>* gemm, cl_command_queue queue, con
                  static_cast<Real>(p.beta), static_cast<cl_mem>(operands.handles[kC]), i * storage_of_c(p).stride,
                  p.ldc, 1, &queue, 0, nullptr, nullptr));
     }
-  });
+  };
 }
 
 class ClBlasBackend : public Backend {
@@ -44,9 +44,10 @@ class ClBlasBackend : public Backend {
 
   std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const CallData& operands) override {
     cl_command_queue queue = target_.queue().commands();
-    return needs_fp64(operands.problem.precision)
-               ? bind<double>(library_.find<ClblasGemm<double>>("clblasDgemm"), queue, operands.as_given())
-               : bind<float>(library_.require<ClblasGemm<float>>("clblasSgemm"), queue, operands.as_given());
+    const auto gemm = needs_fp64(operands.problem.precision)
+                          ? bind<double>(library_.find<ClblasGemm<double>>("clblasDgemm"), queue, operands.as_given())
+                          : bind<float>(library_.require<ClblasGemm<float>>("clblasSgemm"), queue, operands.as_given());
+    return std::make_unique<FunctionSolver>(with_epilogue(gemm, target_, operands));
   }
 
  private:

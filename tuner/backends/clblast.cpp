@@ -26,7 +26,8 @@ struct Routines {
         gemm(library.require<Gemm>(fmt::format("CLBlast{}gemmWithTempBuffer", letter).c_str())),
         batched(library.require<Batched>(fmt::format("CLBlast{}gemmStridedBatched", letter).c_str())) {}
 
-  [[nodiscard]] std::function<void()> bind(const Queue& queue, const CallData& operands) const {
+  [[nodiscard]] std::function<void()> bind(OpenClTarget& target, const CallData& operands) const {
+    const Queue& queue = target.queue();
     const Problem& p = operands.problem;
     const auto layout = p.layout == Layout::row ? CLBlastLayoutRowMajor : CLBlastLayoutColMajor;
     const auto trans_a = p.trans_a ? CLBlastTransposeYes : CLBlastTransposeNo;
@@ -37,20 +38,26 @@ struct Routines {
     const auto alpha = static_cast<Real>(p.alpha);
     const auto beta = static_cast<Real>(p.beta);
     cl_command_queue commands = queue.commands();
-    if (p.batch > 1) {
-      return [=, run = batched]() mutable {
-        check(run(layout, trans_a, trans_b, p.m, p.n, p.k, alpha, a, 0, p.lda, storage_of_a(p).stride, b, 0, p.ldb,
-                  storage_of_b(p).stride, beta, c, 0, p.ldc, storage_of_c(p).stride, p.batch, &commands, nullptr));
-      };
-    }
-    // Without a buffer of ours, CLBlast allocates one in every call.
+    const auto offset = [p](auto storage_of, std::int64_t product) { return product * storage_of(p).stride; };
+    // Without a buffer of ours, CLBlast allocates one in every call. It copies any matrix that has an offset.
     std::size_t bytes = 0;
-    check(temp_size(layout, trans_a, trans_b, p.m, p.n, p.k, 0, p.lda, 0, p.ldb, 0, p.ldc, &commands, &bytes));
+    const std::size_t shifted = p.batch > 1 ? 1 : 0;
+    check(temp_size(layout, trans_a, trans_b, p.m, p.n, p.k, shifted, p.lda, shifted, p.ldb, shifted, p.ldc, &commands,
+                    &bytes));
     const cl::Buffer temp = bytes > 0 ? cl::Buffer(queue.context, CL_MEM_READ_WRITE, bytes) : cl::Buffer();
-    return [=, run = gemm]() mutable {
-      check(run(layout, trans_a, trans_b, p.m, p.n, p.k, alpha, a, 0, p.lda, b, 0, p.ldb, beta, c, 0, p.ldc, &commands,
-                nullptr, temp()));
+    const std::function<void()> one_by_one = [=, run = gemm]() mutable {
+      for (std::int64_t i = 0; i < p.batch; ++i) {
+        check(run(layout, trans_a, trans_b, p.m, p.n, p.k, alpha, a, offset(storage_of_a, i), p.lda, b,
+                  offset(storage_of_b, i), p.ldb, beta, c, offset(storage_of_c, i), p.ldc, &commands, nullptr, temp()));
+      }
     };
+    if (p.batch == 1) return one_by_one;
+    const std::function<void()> together = [=, run = batched]() mutable {
+      check(run(layout, trans_a, trans_b, p.m, p.n, p.k, alpha, a, 0, p.lda, offset(storage_of_a, 1), b, 0, p.ldb,
+                offset(storage_of_b, 1), beta, c, 0, p.ldc, offset(storage_of_c, 1), p.batch, &commands, nullptr));
+    };
+    // The batched routine takes no buffer, so where it allocates, single calls may be faster.
+    return bytes > 0 && fastest_of({one_by_one, together}, target) == 0 ? one_by_one : together;
   }
 
   decltype(CLBlastSGemmTempBufferSize)* temp_size;
@@ -84,13 +91,14 @@ class ClBlastBackend : public Backend {
     const int number = ++solvers_;
     apply(candidate.configuration, fp64, number);
     const auto gemm = failing_as(Status::launch_failed, [&] {
-      return fp64 ? api_.fp64.bind(target_.queue(), operands.as_given())
-                  : api_.fp32.bind(target_.queue(), operands.as_given());
+      return fp64 ? api_.fp64.bind(target_, operands.as_given()) : api_.fp32.bind(target_, operands.as_given());
     });
-    return std::make_unique<FunctionSolver>([this, gemm, configuration = candidate.configuration, fp64, number] {
-      apply(configuration, fp64, number);
-      gemm();
-    });
+    return std::make_unique<FunctionSolver>(with_epilogue(
+        [this, gemm, configuration = candidate.configuration, fp64, number] {
+          apply(configuration, fp64, number);
+          gemm();
+        },
+        target_, operands));
   }
 
  private:

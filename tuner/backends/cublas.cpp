@@ -30,13 +30,16 @@ class CublasBackend : public Backend {
         batched_(library.require<BatchedGemm>("cublasGemmStridedBatchedEx")) {
     check_cublas(library.require<int(void**)>("cublasCreate_v2")(&handle_));
     check_cublas(library.require<int(void*, int)>("cublasSetMathMode")(handle_, kFullPrecisionReductions));
+    check_cublas(library.require<int(void*, void*, std::size_t)>("cublasSetWorkspace_v2")(handle_, workspace_->handle(),
+                                                                                          kCublasWorkspaceBytes));
   }
 
   Target& target() override { return *target_; }
 
   std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const CallData& operands) override {
-    return std::make_unique<FunctionSolver>(
-        [this, operands] { needs_fp64(operands.problem.precision) ? call<double>(operands) : call<float>(operands); });
+    return std::make_unique<FunctionSolver>(with_epilogue(
+        [this, operands] { needs_fp64(operands.problem.precision) ? call<double>(operands) : call<float>(operands); },
+        *target_, operands));
   }
 
  private:
@@ -49,7 +52,7 @@ class CublasBackend : public Backend {
     const PrecisionTraits& types = traits(p.precision);
     const int a = traits(types.a).cuda_type;
     const int b = traits(types.b).cuda_type;
-    const int c = traits(types.c).cuda_type;
+    const int c = traits(p.c_type()).cuda_type;
     const int compute = types.cublas_compute_type;
     check_cublas(p.batch == 1
                      ? gemm_(handle_, p.trans_b, p.trans_a, p.n, p.m, p.k, &alpha, o.handles[kB], b, p.ldb,
@@ -60,6 +63,7 @@ class CublasBackend : public Backend {
   }
 
   std::unique_ptr<Target> target_;
+  std::unique_ptr<Buffer> workspace_ = target_->allocate(kCublasWorkspaceBytes);
   CublasGemm* gemm_;
   BatchedGemm* batched_;
   void* handle_ = nullptr;

@@ -3,9 +3,14 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <map>
+#include <optional>
 
+#include "kernels/registry.h"
 #include "tuner/backends/library.h"
 #include "tuner/core/measurement.h"
+#include "tuner/opencl/programs.h"
+#include "tuner/space/call.h"
 
 namespace gemmtune {
 namespace {
@@ -64,11 +69,11 @@ int find_card(const Device& device) {
 
 class CudaTarget : public Target {
  public:
-  explicit CudaTarget(const Device& device) {
+  explicit CudaTarget(const Device& device) : device_(device) {
     cuda("cuInit", 0U);
-    void* context = nullptr;
-    cuda("cuDevicePrimaryCtxRetain", &context, find_card(device));
-    cuda("cuCtxSetCurrent", context);
+
+    cuda("cuDevicePrimaryCtxRetain", &context_, find_card(device));
+    cuda("cuCtxSetCurrent", context_);
     cuda("cuEventCreate", &before_, 0U);
     cuda("cuEventCreate", &after_, 0U);
     cuda("cuMemAllocHost_v2", &staging_, kStagingBytes);
@@ -93,7 +98,39 @@ class CudaTarget : public Target {
     flush_->poison();
   }
 
+  std::function<void()> epilogue_pass(const Problem& problem, const std::vector<void*>& handles) override {
+    const Call call = plan_call(*epilogue_pass_kernel().manifest, problem, device_, {});
+    Launch launch = call.launches.front();
+    void*& function = epilogue_functions_[call.options];
+    if (function == nullptr) {
+      // NVIDIA's OpenCL compiler writes PTX, which CUDA's driver loads.
+      if (!compiler_) compiler_.emplace(device_);
+      const std::string ptx = binary_of(build_source(*compiler_, epilogue_pass_kernel().source, call.options), "");
+      cuda("cuCtxSetCurrent", context_);
+      void* module = nullptr;
+      cuda("cuModuleLoadData", &module, ptx.c_str());
+      cuda("cuModuleGetFunction", &function, module, launch.kernel.c_str());
+    }
+    std::vector<void*> buffers = handles;
+    buffers.resize(kBias + 1);
+    return [function, launch, buffers]() mutable {
+      std::vector<void*> arguments;
+      for (Argument& one : launch.arguments) {
+        arguments.push_back(one.kind == ArgumentKind::operand
+                                ? static_cast<void*>(&buffers[one.index])
+                                : std::visit([](auto& value) -> void* { return &value; }, one.value));
+      }
+      void* const none = nullptr;
+      cuda("cuLaunchKernel", function, static_cast<unsigned>(launch.global[0] / launch.local[0]), 1U, 1U,
+           static_cast<unsigned>(launch.local[0]), 1U, 1U, 0U, none, arguments.data(), none);
+    };
+  }
+
  private:
+  Device device_;
+  std::optional<Queue> compiler_;
+  std::map<std::string, void*> epilogue_functions_;
+  void* context_ = nullptr;
   void* before_ = nullptr;
   void* after_ = nullptr;
   std::byte* staging_ = nullptr;

@@ -23,6 +23,21 @@ std::string cblas_version(const Library& library);
 std::unique_ptr<Backend> open_cublas(const Library& library, const Device& device);
 std::string cublas_version(const Library& library);
 
+std::unique_ptr<Backend> open_cublaslt(const Library& library, const Device& device);
+std::string cublaslt_version(const Library& library);
+
+/// Times a library's ways of making one call, and gives the place of the fastest. They overwrite C.
+std::size_t fastest_of(const std::vector<std::function<void()>>& calls, Target& target);
+
+/// A library's call, followed by the pass that applies the problem's bias and activation, if it has either.
+inline std::function<void()> with_epilogue(std::function<void()> call, Target& target, const CallData& operands) {
+  if (!operands.problem.has_epilogue()) return call;
+  return [call = std::move(call), pass = target.epilogue_pass(operands.problem, operands.handles)] {
+    call();
+    pass();
+  };
+}
+
 /// A solver that is one function.
 class FunctionSolver : public Solver {
  public:

@@ -1,5 +1,7 @@
 #include "tuner/backends/opencl_target.h"
 
+#include "kernels/registry.h"
+#include "tuner/opencl/bound_launch.h"
 #include "tuner/opencl/programs.h"
 
 namespace gemmtune {
@@ -80,6 +82,20 @@ Seconds OpenClTarget::time(const std::function<void()>& calls) {
     const cl_ulong span =
         after.getProfilingInfo<CL_PROFILING_COMMAND_END>() - before.getProfilingInfo<CL_PROFILING_COMMAND_END>();
     return Seconds(std::chrono::nanoseconds(static_cast<std::int64_t>(span)));
+  });
+}
+
+std::function<void()> OpenClTarget::epilogue_pass(const Problem& problem, const std::vector<void*>& handles) {
+  const Variant& kernel = epilogue_pass_kernel();
+  const Call call = plan_call(*kernel.manifest, problem, queue_.info, {});
+  return failing_as(Status::launch_failed, [&]() -> std::function<void()> {
+    cl::Program& program = epilogue_programs_[call.options];
+    if (program() == nullptr) program = build_source(queue_, kernel.source, call.options);
+    CallArguments arguments;
+    for (void* handle : handles) arguments.operands.emplace_back(static_cast<cl_mem>(handle), true);
+    BoundLaunch launch(queue_, program, call.launches.front());
+    launch.bind(arguments);
+    return [this, launch] { launch.enqueue(queue_.commands); };
   });
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "tuner/backends/target.h"
 #include "tuner/core/measurement.h"
 #include "tuner/opencl/devices.h"
@@ -16,6 +18,7 @@ class OpenClTarget : public Target {
   std::span<std::byte> staging() override;
   Seconds time(const std::function<void()>& calls) override;
   void flush_caches() override;
+  std::function<void()> epilogue_pass(const Problem& problem, const std::vector<void*>& handles) override;
 
  private:
   Queue queue_;
@@ -24,6 +27,7 @@ class OpenClTarget : public Target {
   std::span<std::byte> staging_;
   cl::Buffer flush_buffer_;
   cl::Kernel flush_kernel_;
+  std::map<std::string, cl::Program> epilogue_programs_;
 };
 
 /// Runs the function, and turns an OpenCL error into a candidate's failure.

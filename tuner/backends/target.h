@@ -6,7 +6,9 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <vector>
 
+#include "tuner/core/problem.h"
 #include "tuner/core/time.h"
 
 namespace gemmtune {
@@ -49,6 +51,8 @@ class Target {
   virtual Seconds time(const std::function<void()>& calls) = 0;
   /// Pushes the matrices out of the caches, and waits for that.
   virtual void flush_caches() = 0;
+  /// What starts one pass over a row-major problem's C that applies its bias and activation.
+  virtual std::function<void()> epilogue_pass(const Problem& problem, const std::vector<void*>& handles) = 0;
 
  protected:
   static constexpr std::size_t kStagingBytes = std::size_t{64} << 20U;

@@ -47,9 +47,9 @@ void add_limits(CommandLine& line, Limits& limits) {
 
 void add_variants(CommandLine& line, std::vector<std::string>& kernels, std::vector<std::string>& backends) {
   line.list({"--kernel", "MANIFEST", "Add a variant from its manifest; may be repeated"}, kernels);
-  line.list(
-      {"--backend", "NAME=KIND:LIBRARY", "Add a library of the kind cblas, clblast, clblas or cublas; may be repeated"},
-      backends);
+  line.list({"--backend", "NAME=KIND:LIBRARY",
+             "Add a library of the kind cblas, clblast, clblas, cublas or cublaslt; may be repeated"},
+            backends);
 }
 
 void add_narrowing(CommandLine& line, View& view) {

@@ -28,6 +28,8 @@ double Operand::used_bytes() const {
   return std::min(elements * static_cast<double>(traits(type).bytes), bytes());
 }
 
+bool Operand::overlaps() const { return first_overlap(storage, matrices) != 0; }
+
 std::vector<Operand> operands_of(const Problem& p) {
   const PrecisionTraits& types = traits(p.precision);
   std::vector<Operand> operands{{"a", "A", Role::input, types.a, storage_of_a(p), p.batch},

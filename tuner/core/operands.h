@@ -30,6 +30,8 @@ struct Operand {
   [[nodiscard]] double bytes() const;
   /// The elements alone.
   [[nodiscard]] double used_bytes() const;
+  /// Whether two of its matrices share an element.
+  [[nodiscard]] bool overlaps() const;
 };
 
 /// The places of a GEMM's operands in their list.

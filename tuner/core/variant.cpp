@@ -7,7 +7,7 @@ bool belongs_to(VariantKind kind, const Device& device) {
 }
 
 std::string why_library_cannot(VariantKind kind, const Problem& problem, const Device& device) {
-  if (kind == VariantKind::cublas) return device.compute_capability > 0 ? "" : "cuBLAS needs an NVIDIA GPU";
+  if (uses_cuda(kind)) return device.compute_capability > 0 ? "" : "cuBLAS needs an NVIDIA GPU";
   if (!traits(problem.precision).in_blas) return "this back end runs only fp32 and fp64";
   return needs_fp64(problem.precision) && !device.has_fp64 ? "the device has no fp64" : "";
 }

@@ -11,13 +11,16 @@
 
 namespace gemmtune {
 
-enum class VariantKind { kernel, clblast, clblast_tuned, clblas, cblas, cublas };
+enum class VariantKind { kernel, clblast, clblast_tuned, clblas, cblas, cublas, cublaslt };
 
 template <>
 struct Names<VariantKind> {
   static constexpr auto kWhat = "kind of variant";
-  static constexpr std::array kNames{"kernel", "clblast", "clblast-tuned", "clblas", "cblas", "cublas"};
+  static constexpr std::array kNames{"kernel", "clblast", "clblast-tuned", "clblas", "cblas", "cublas", "cublaslt"};
 };
+
+/// Such a library cannot work on OpenCL's buffers, so it is a rival and never a choice.
+constexpr bool uses_cuda(VariantKind kind) { return kind == VariantKind::cublas || kind == VariantKind::cublaslt; }
 
 struct Manifest;
 

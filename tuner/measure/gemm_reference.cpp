@@ -2,23 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <mutex>
+#include <numbers>
 #include <optional>
 
+#include "tuner/core/parallel.h"
 #include "tuner/measure/inputs.h"
-#include "tuner/measure/parallel.h"
 
 namespace gemmtune {
 namespace {
 
 struct Mismatch {
-  std::int64_t line = 0;   ///< Counted through the batch.
-  std::int64_t place = 0;  ///< Past the line's length, it is padding.
+  std::int64_t address = 0;  ///< In elements, from the start of C.
+  std::int64_t product = 0;
+  std::int64_t row = 0;
+  std::int64_t column = 0;
+  bool in_padding = false;
   double found = 0;
   double expected = 0;
   double tolerance = 0;
 
-  bool operator<(const Mismatch& other) const { return std::tie(line, place) < std::tie(other.line, other.place); }
+  bool operator<(const Mismatch& other) const { return address < other.address; }
 };
 
 struct Comparison {
@@ -28,13 +33,38 @@ struct Comparison {
   void add(const Mismatch& mismatch) { first_mismatch = std::min(first_mismatch.value_or(mismatch), mismatch); }
 };
 
-/// An element may be off by this, and by a share of |alpha AB| + |beta C|.
+ErrorTerms error_terms(const Problem& problem) {
+  ErrorTerms terms = traits(problem.precision).error;
+  if (problem.fp32_output) {
+    terms.absolute = traits(Precision::fp32).error.absolute;
+    terms.relative = traits(Precision::fp32).error.relative;
+  }
+  return terms;
+}
+
+/// Before the activation an element may be off by this, and by a share of |alpha AB| + |beta C| + |bias|.
 double absolute_tolerance(const Problem& problem) {
-  const ErrorTerms& terms = traits(problem.precision).error;
+  const ErrorTerms terms = error_terms(problem);
   const auto k = static_cast<double>(problem.k);
   const double summing = 2.5 * k + 4 + (terms.truncates ? k * std::sqrt(k) / 4 : 0);
   return std::abs(problem.alpha) * (terms.sum_unit * summing + terms.input_unit * (1.5 * std::sqrt(k) + 2)) +
          terms.absolute;
+}
+
+/// Applies the activation to the expected value, and widens the tolerance by what it can add to an error.
+void activate(Activation activation, double sum_unit, double& value, double& tolerance) {
+  constexpr double kSteepestSlope = 1.13;  // GELU's; SiLU's is 1.1.
+  constexpr double kRoundings = 16;        // Of exp(), its argument and a division.
+  if (activation == Activation::none) return;
+  if (activation == Activation::relu) {
+    value = std::max(value, 0.0);
+    return;
+  }
+  tolerance = kSteepestSlope * tolerance + kRoundings * sum_unit * std::abs(value);
+  const double logit = activation == Activation::silu
+                           ? value
+                           : std::sqrt(8 / std::numbers::pi) * (value + 0.044715 * value * value * value);
+  value /= 1 + std::exp(-logit);
 }
 
 class GemmReference : public Reference {
@@ -58,14 +88,26 @@ class GemmReference : public Reference {
       if (part.first_mismatch) all.add(*part.first_mismatch);
     });
     if (all.first_mismatch) throw CandidateFailure(Status::wrong, explain(*all.first_mismatch));
-    const double typical = std::abs(problem_.alpha) * std::sqrt(problem_.k) / 3 + std::abs(problem_.beta) / 2;
+    const double typical = std::abs(problem_.alpha) * std::sqrt(problem_.k) / 3 + std::abs(problem_.beta) / 2 +
+                           (biases_.empty() ? 0 : 0.5);
     return typical > 0 ? all.max_error / typical : all.max_error;
   }
 
  private:
   void multiply() {
-    for (std::int64_t j = 0; j < problem_.batch * problem_.n; ++j) column_signs_.push_back(is_negated(kB, j) ? -1 : 1);
-    const std::int64_t rows = std::min(problem_.batch * problem_.m, kDistinctRows);
+    for (std::int64_t product = 0; product < problem_.batch; ++product) {
+      for (std::int64_t j = 0; j < problem_.n; ++j) {
+        column_sources_.push_back(
+            {static_cast<std::int32_t>(b_.original_of(product, j)), static_cast<float>(b_.sign_of(product, j))});
+      }
+    }
+    if (problem_.bias != Bias::none) {
+      std::vector<std::byte> stored(static_cast<std::size_t>(operands_[kBias].bytes()));
+      generate(kBias, 0, stored);
+      biases_.resize(operands_[kBias].storage.length);
+      decode(stored.data(), operands_[kBias].type, biases_);
+    }
+    const std::int64_t rows = a_.originals();
     products_.resize(rows * columns_);
     // Each piece has whole rows, so that the order of the sums does not depend on the threads.
     constexpr std::int64_t kRowsInPiece = 16;
@@ -73,8 +115,8 @@ class GemmReference : public Reference {
       std::vector<double> a(last - first);
       std::vector<double> b(columns_);
       for (std::int64_t depth = 0; depth < problem_.k; ++depth) {
-        for (std::int64_t i = first; i < last; ++i) a[i - first] = uniform(kA, i, depth);
-        for (std::int64_t j = 0; j < columns_; ++j) b[j] = uniform(kB, j, depth);
+        for (std::int64_t i = first; i < last; ++i) a[i - first] = a_.element(i, depth);
+        for (std::int64_t j = 0; j < columns_; ++j) b[j] = b_.element(j, depth);
         round_to(operands_[kA].type, a);
         round_to(operands_[kB].type, b);
         for (std::int64_t i = first; i < last; ++i) {
@@ -86,71 +128,91 @@ class GemmReference : public Reference {
     });
   }
 
-  void compare_run(std::int64_t line, std::int64_t place, std::span<const double> found, Comparison& result) const {
+  void compare_run(const LineRun& run, std::int64_t address, std::span<const double> found, Comparison& result) const {
     std::array<double, kRunLength> old;
-    for (std::int64_t j = 0; j < std::ssize(found); ++j) old[j] = problem_.beta == 0 ? 0 : uniform(kC, line, place + j);
-    if (problem_.beta != 0) round_to(operands_[kC].type, std::span(old).first(found.size()));
-    const double* const products = &products_[line % kDistinctRows * columns_];
-    const std::int64_t first_column = line / problem_.m * problem_.n + place;
-    const double factor = is_negated(kA, line) ? -problem_.alpha : problem_.alpha;
-    const double relative = traits(problem_.precision).error.relative;
-    std::int64_t original = first_column % kDistinctColumns;
+    for (std::int64_t j = 0; j < run.count; ++j)
+      old[j] = problem_.beta == 0 ? 0 : uniform(kC, run.product * problem_.m + run.line, run.place + j);
+    if (problem_.beta != 0) round_to(operands_[kC].type, std::span(old).first(run.count));
+    const double* const products = &products_[a_.original_of(run.product, run.line) * columns_];
+    const ColumnSource* const sources = &column_sources_[run.product * problem_.n + run.place];
+    const double factor = a_.sign_of(run.product, run.line) * problem_.alpha;
     double largest = result.max_error;
-    for (std::int64_t j = 0; j < std::ssize(found); ++j) {
-      const double product = factor * column_signs_[first_column + j] * products[original];
+    for (std::int64_t j = 0; j < run.count; ++j) {
+      const double product = factor * sources[j].sign * products[sources[j].original];
       const double scaled = problem_.beta * old[j];
-      const double error = std::abs(found[j] - (product + scaled));
-      const double allowed = absolute_ + relative * (std::abs(product) + std::abs(scaled));
-      if (!(error <= allowed)) result.add({line, place + j, found[j], product + scaled, allowed});
+      const double bias = biases_.empty() ? 0 : biases_[problem_.bias == Bias::m ? run.line : run.place + j];
+      double expected = product + scaled + bias;
+      double allowed = absolute_ + terms_.relative * (std::abs(product) + std::abs(scaled) + std::abs(bias));
+      activate(problem_.activation, terms_.sum_unit, expected, allowed);
+      const double error = std::abs(found[j] - expected);
+      if (!(error <= allowed))
+        result.add({address + j, run.product, run.line, run.place + j, false, found[j], expected, allowed});
       largest = std::max(largest, error);
-      if (++original == kDistinctColumns) original = 0;
     }
     result.max_error = largest;
   }
 
-  [[nodiscard]] Comparison compare_piece(std::int64_t first, std::span<const std::byte> piece) const {
+  [[nodiscard]] Comparison compare_piece(std::int64_t first, std::span<std::byte> piece) const {
     const Operand& c = operands_[kC];
     const std::int64_t bytes = traits(c.type).bytes;
+    const bool has_gaps = c.used_bytes() < c.bytes();
     Comparison result;
     std::array<double, kRunLength> found{};
-    for_each_run(
-        first, first + std::ssize(piece) / bytes, c.storage.ld, [&](auto line, auto place, auto count, auto offset) {
-          const std::int64_t used = std::clamp<std::int64_t>(c.storage.length - place, 0, count);
-          decode(&piece[offset * bytes], c.type, std::span(found).first(used));
-          if (used > 0) compare_run(line, place, std::span(found).first(used), result);
-          const auto padding = piece.subspan((offset + used) * bytes, (count - used) * bytes);
-          const auto damage = std::ranges::find_if(padding, [](std::byte byte) { return byte != std::byte{kPoison}; });
-          if (damage != padding.end()) result.add({line, place + used + (damage - padding.begin()) / bytes});
-        });
+    for_each_run(c, first, first + std::ssize(piece) / bytes, [&](const LineRun& run) {
+      decode(&piece[run.offset * bytes], c.type, std::span(found).first(run.count));
+      compare_run(run, first + run.offset, found, result);
+      if (has_gaps) std::memset(&piece[run.offset * bytes], kPoison, run.count * bytes);
+    });
+    if (!has_gaps) return result;
+    // With the elements struck out, only poison may be left.
+    const auto damage = std::ranges::find_if(piece, [](std::byte byte) { return byte != std::byte{kPoison}; });
+    if (damage != piece.end()) {
+      const std::int64_t address = first + (damage - piece.begin()) / bytes;
+      const std::int64_t line = address / c.storage.ld;
+      result.add({address, line / problem_.m, line % problem_.m, address % c.storage.ld, true});
+    }
     return result;
   }
 
   [[nodiscard]] std::string explain(const Mismatch& mismatch) const {
-    auto position = std::pair(mismatch.line % problem_.m, mismatch.place);
+    if (mismatch.in_padding && problem_.stride_c)
+      return fmt::format("wrote between the lines or matrices of C, at element {}", mismatch.address);
+    auto position = std::pair(mismatch.row, mismatch.column);
     if (layout_ == Layout::col) std::swap(position.first, position.second);
     std::string element = fmt::format("C[{}, {}]", position.first, position.second);
-    if (problem_.batch > 1) element += fmt::format(" of product {}", mismatch.line / problem_.m);
-    if (mismatch.place >= problem_.n) return "wrote into the padding of C, at " + element;
+    if (problem_.batch > 1) element += fmt::format(" of product {}", mismatch.product);
+    if (mismatch.in_padding) return "wrote into the padding of C, at " + element;
     if (std::isnan(mismatch.found))
       return fmt::format("{} is NaN: unwritten, or made from padding or from the old C at beta = 0", element);
     return fmt::format("{} is {:.9g}, and should be {:.9g} within {:.2g}", element, mismatch.found, mismatch.expected,
                        mismatch.tolerance);
   }
 
+  struct ColumnSource {
+    std::int32_t original;
+    float sign;
+  };
+
   Layout layout_;
   Problem problem_;
   std::vector<Operand> operands_ = operands_of(problem_);
   double absolute_ = absolute_tolerance(problem_);
-  std::int64_t columns_ = std::min(problem_.batch * problem_.n, kDistinctColumns);
+  ErrorTerms terms_ = error_terms(problem_);
+  InputLines a_{problem_, kA};
+  InputLines b_{problem_, kB};
+  std::int64_t columns_ = b_.originals();
   std::vector<double> products_;
-  std::vector<double> column_signs_;
+  std::vector<ColumnSource> column_sources_;
+  std::vector<double> biases_;
 };
 
 }  // namespace
 
 std::unique_ptr<Workspace> gemm_workspace(Target& target, const Problem& problem) {
-  return std::make_unique<Workspace>(target, problem, operands_of(as_row_major(problem)),
-                                     std::make_unique<GemmReference>(problem));
+  auto workspace = std::make_unique<Workspace>(target, problem, operands_of(as_row_major(problem)),
+                                               std::make_unique<GemmReference>(problem));
+  workspace->fill_inputs();
+  return workspace;
 }
 
 }  // namespace gemmtune

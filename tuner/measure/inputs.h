@@ -8,14 +8,7 @@
 #include "tuner/measure/elements.h"
 
 /// A row-major problem's inputs, as functions of the position. Every element is uniform in [-1, 1).
-///
-/// The rows of op(A) repeat after kDistinctRows, and the columns of op(B) after kDistinctColumns, each time with a
-/// new random sign. So all of C follows from one small product, at any size. Both numbers are primes, so that no
-/// tile size lines up with them. A batch continues the count of rows and columns.
 namespace gemmtune {
-
-inline constexpr std::int64_t kDistinctRows = 251;
-inline constexpr std::int64_t kDistinctColumns = 257;
 
 /// SplitMix64's mixing function.
 inline std::uint64_t scramble(std::uint64_t key) {
@@ -30,20 +23,67 @@ inline double uniform(GemmOperand matrix, std::int64_t line, std::int64_t place)
   return static_cast<double>(static_cast<std::int64_t>(bits)) * 0x1p-63;
 }
 
-/// Whether this row of op(A), or column of op(B), is the negative of the one that it repeats.
-inline bool is_negated(GemmOperand matrix, std::int64_t line) { return uniform(matrix, line, -1) < 0; }
+/// The rows of op(A), or the columns of op(B). They repeat a few hundred originals, each time with a new random sign,
+/// so all of C follows from one small product at any size. The period is a prime, so that no tile size lines up with
+/// it. A batch continues the count. Where its matrices overlap, the elements repeat by their address instead.
+class InputLines {
+ public:
+  InputLines(const Problem& problem, GemmOperand matrix);
 
-/// Writes the matrix's stored elements from the `first` on. Padding is poison.
+  [[nodiscard]] std::int64_t originals() const { return originals_; }
+  [[nodiscard]] std::int64_t original_of(std::int64_t product, std::int64_t line) const {
+    return (product * product_step_ + line * line_step_) % period_;
+  }
+  [[nodiscard]] double sign_of(std::int64_t product, std::int64_t line) const {
+    return by_address_ ? 1 : std::copysign(1.0, uniform(matrix_, product * product_step_ + line, -1));
+  }
+  [[nodiscard]] double element(std::int64_t original, std::int64_t depth) const {
+    return by_address_ ? uniform(matrix_, (original + depth * depth_step_) % period_, 0)
+                       : uniform(matrix_, original, depth);
+  }
+
+  /// The elements of a stored line, from `place` on.
+  void generate(std::int64_t product, std::int64_t line, std::int64_t place, std::span<double> into) const;
+
+ private:
+  GemmOperand matrix_;
+  bool along_k_;
+  bool by_address_ = false;
+  std::int64_t period_ = 1;
+  std::int64_t originals_ = 1;
+  std::int64_t product_step_ = 0;
+  std::int64_t line_step_ = 1;
+  std::int64_t depth_step_ = 0;
+};
+
+/// Writes the operand's stored elements from the `first` on. What lies between its lines is poison.
 void generate(const Problem& problem, GemmOperand matrix, std::int64_t first, std::span<std::byte> into);
 
-/// Calls `visit(line, place, count, offset)` for each short run of [first, last) that lies within one stored line.
+/// A short stretch of one stored line.
+struct LineRun {
+  std::int64_t product = 0;
+  std::int64_t line = 0;
+  std::int64_t place = 0;
+  std::int64_t count = 0;
+  std::int64_t offset = 0;  ///< From the start of the range that is visited.
+};
+
+/// Visits the operand's elements among the stored ones [first, last).
 template <typename Visit>
-void for_each_run(std::int64_t first, std::int64_t last, std::int64_t ld, const Visit& visit) {
-  for (std::int64_t at = first; at < last;) {
-    const std::int64_t place = at % ld;
-    const std::int64_t count = std::min({ld - place, last - at, kRunLength});
-    visit(at / ld, place, count, at - first);
-    at += count;
+void for_each_run(const Operand& operand, std::int64_t first, std::int64_t last, const Visit& visit) {
+  const Storage& storage = operand.storage;
+  const std::int64_t span = (storage.lines - 1) * storage.ld + storage.length;
+  const std::int64_t products = storage.stride == 0 ? 1 : operand.matrices;
+  std::int64_t product = first < span || products == 1 ? 0 : (first - span) / storage.stride + 1;
+  for (; product < products && product * storage.stride < last; ++product) {
+    const std::int64_t origin = product * storage.stride;
+    for (std::int64_t line = std::max<std::int64_t>(first - origin, 0) / storage.ld;
+         line < storage.lines && origin + line * storage.ld < last; ++line) {
+      const std::int64_t start = origin + line * storage.ld;
+      const std::int64_t end = std::min(start + storage.length, last);
+      for (std::int64_t at = std::max(start, first); at < end; at += kRunLength)
+        visit(LineRun{product, line, at - start, std::min(end - at, kRunLength), at - first});
+    }
   }
 }
 

@@ -44,6 +44,14 @@ Problem shrunk(const Problem& problem, std::int64_t size) {
   small.lda = padded(storage_of_a);
   small.ldb = padded(storage_of_b);
   small.ldc = padded(storage_of_c);
+  const auto apart = [&](auto storage_of, Stride& stride) {
+    if (stride.value_or(0) == 0) return;
+    const std::int64_t packed = storage_of(small).lines * storage_of(small).ld;
+    stride = (packed / kSmallestTrial + 1) * kSmallestTrial + *stride % kSmallestTrial;
+  };
+  apart(storage_of_a, small.stride_a);
+  apart(storage_of_b, small.stride_b);
+  apart(storage_of_c, small.stride_c);
   return small;
 }
 

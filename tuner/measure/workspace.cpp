@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "tuner/measure/parallel.h"
+#include "tuner/core/parallel.h"
 
 namespace gemmtune {
 
@@ -40,14 +40,25 @@ std::uint64_t Workspace::transfer(std::size_t operand, Direction direction, cons
   return hash;
 }
 
-void Workspace::reset() {
+void Workspace::fill(std::size_t operand) {
+  buffers_[operand]->poison();
+  if (!reference_->has_contents(operand)) return;
+  hashes_[operand] = transfer(operand, Direction::to_target, [&](std::int64_t first, std::span<std::byte> piece) {
+    reference_->generate(operand, first, piece);
+  });
+}
+
+void Workspace::fill_inputs() {
   for (std::size_t i = 0; i < operands_.size(); ++i) {
-    if (operands_[i].role == Role::input && inputs_whole_) continue;
-    buffers_[i]->poison();
-    if (!reference_->has_contents(i)) continue;
-    hashes_[i] = transfer(i, Direction::to_target, [&](std::int64_t first, std::span<std::byte> piece) {
-      reference_->generate(i, first, piece);
-    });
+    if (operands_[i].role == Role::input && !inputs_whole_) fill(i);
+  }
+  inputs_whole_ = true;
+}
+
+void Workspace::reset() {
+  fill_inputs();
+  for (std::size_t i = 0; i < operands_.size(); ++i) {
+    if (operands_[i].role != Role::input) fill(i);
   }
   inputs_whole_ = false;
 }

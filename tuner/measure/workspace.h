@@ -34,6 +34,9 @@ class Workspace {
 
   [[nodiscard]] const CallData& data() const { return data_; }
 
+  /// For a library that tries its algorithms on them before its first call.
+  void fill_inputs();
+
   /// Gives the operands their values from before a call. Inputs that the last check found whole are left alone.
   void reset();
 
@@ -43,6 +46,8 @@ class Workspace {
 
  private:
   enum class Direction { to_target, from_target };
+
+  void fill(std::size_t operand);
 
   /// Moves the operand through the staging memory, and returns a hash of its bytes if it is an input.
   std::uint64_t transfer(std::size_t operand, Direction direction, const PieceWork& work);

@@ -69,7 +69,9 @@ BoundLaunch::BoundLaunch(const Queue& queue, const cl::Program& program, const L
 void BoundLaunch::bind(const CallArguments& call) {
   for (cl_uint i = 0; i < arguments_.size(); ++i) {
     const Argument& argument = arguments_[i];
-    if (argument.kind == ArgumentKind::operand) kernel_.setArg(i, call.operands.at(argument.index));
+    // A problem without a bias leaves that argument null.
+    if (argument.kind == ArgumentKind::operand && argument.index < call.operands.size())
+      kernel_.setArg(i, call.operands[argument.index]);
     if (argument.kind == ArgumentKind::scratch) kernel_.setArg(i, call.scratch.at(argument.index));
     if (argument.kind != ArgumentKind::alpha && argument.kind != ArgumentKind::beta) continue;
     const double factor = argument.kind == ArgumentKind::alpha ? call.alpha : call.beta;

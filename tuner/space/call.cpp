@@ -10,8 +10,10 @@ namespace {
 
 std::string build_options(const Manifest& manifest, const Problem& problem, const Bindings& bindings) {
   const Problem seen = as_row_major(problem);
-  std::string options =
-      fmt::format("{} -DTRANS_A={:d} -DTRANS_B={:d}", precision_options(seen.precision), seen.trans_a, seen.trans_b);
+  std::string options = precision_options(seen.precision);
+  for (const auto& [name, value] : {std::pair{"TRANS_A", seen.trans_a}, {"TRANS_B", seen.trans_b}}) {
+    if (std::ranges::count(manifest.launch_only, name) == 0) options += fmt::format(" -D{}={:d}", name, value);
+  }
   if (manifest.custom) {
     // The types of the arguments can then be checked. Macros that were not asked for could clash with the kernel's
     // names.

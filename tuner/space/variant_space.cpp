@@ -18,14 +18,28 @@ const Expression* first_false(const std::vector<Expression>& conditions, const s
   return found == conditions.end() ? nullptr : &*found;
 }
 
+bool is_met(const Expression& condition, const Bindings& bindings) {
+  try {
+    return is_true(condition.evaluate(bindings));
+  } catch (const InputError&) {
+    return false;  // A division by zero: such a point is outside the space.
+  }
+}
+
+bool all_hold(const std::vector<Expression>& conditions, const Manifest& manifest, const std::vector<Value>& facts,
+              const Configuration& configuration) {
+  Point point;
+  for (const Parameter& parameter : manifest.parameters) {
+    if (!configuration.contains(parameter.name)) return false;
+    point.push_back(configuration.at(parameter.name));
+  }
+  return std::ranges::all_of(conditions, [&](const Expression& one) { return is_met(one, {facts, point}); });
+}
+
 void add_rules(const std::vector<Expression>& conditions, const Facts& facts, std::vector<Rule>& rules) {
   for (const Expression& condition : conditions) {
     const auto holds = [facts, condition](std::span<const std::int64_t> point) {
-      try {
-        return is_true(condition.evaluate({*facts, point}));
-      } catch (const InputError&) {
-        return false;  // A division by zero: such a point is outside the space.
-      }
+      return is_met(condition, {*facts, point});
     };
     rules.push_back({holds, condition.last_parameter, condition.text, condition.first_parameter});
   }
@@ -81,15 +95,45 @@ void add_named(const std::vector<Parameter>& named, const std::vector<Rule>& rul
   }
 }
 
+bool passes(const Manifest& manifest, const std::function<bool(const ArgumentForm&)>& is_wanted) {
+  return std::ranges::any_of(
+      manifest.launches, [&](const LaunchForm& launch) { return std::ranges::any_of(launch.arguments, is_wanted); });
+}
+
+/// Whether the fact can reach the kernel or decide if it runs.
+bool takes_fact(const Manifest& manifest, std::string_view name) {
+  const auto reads = [&](const Expression& one) { return one.term != nullptr && reads_fact(one, name); };
+  return std::ranges::any_of(manifest.defines, reads, &NamedExpression::value) ||
+         std::ranges::any_of(manifest.supports, reads) ||
+         passes(manifest, [&](const ArgumentForm& form) { return reads(form.value); });
+}
+
+/// The part of the problem that the kernel would know nothing of.
+std::string why_uninformed(const Manifest& manifest, const Problem& given) {
+  if (manifest.launches.empty()) return {};
+  const Problem problem = as_row_major(given);
+  if (problem.batch > 1 && !takes_batches(manifest)) return "the kernel takes no batch: no launch passes stride_c";
+  const auto is_bias = [](const ArgumentForm& form) {
+    return form.kind == ArgumentKind::operand && form.index == kBias;
+  };
+  if (problem.bias != Bias::none && !passes(manifest, is_bias)) return "the kernel takes no bias: no launch passes it";
+  for (const auto& [needed, fact] : {std::pair{problem.activation != Activation::none, "activation"},
+                                     {problem.fp32_output, "output_bytes"},
+                                     {problem.stride_a.has_value(), "stride_a"},
+                                     {problem.stride_b.has_value(), "stride_b"},
+                                     {problem.stride_c.has_value(), "stride_c"}}) {
+    if (needed && !takes_fact(manifest, fact))
+      return fmt::format("the kernel does not take `{}`: no argument, define or `supports` reads it", fact);
+  }
+  return {};
+}
+
 }  // namespace
 
 bool takes_batches(const Manifest& manifest) {
   const bool is_library = manifest.launches.empty();
-  return is_library || std::ranges::any_of(manifest.launches, [](const LaunchForm& launch) {
-           return std::ranges::any_of(launch.arguments, [](const ArgumentForm& form) {
-             return form.text == "stride_c" || form.text == "batch";
-           });
-         });
+  return is_library ||
+         passes(manifest, [](const ArgumentForm& form) { return form.text == "stride_c" || form.text == "batch"; });
 }
 
 std::string why_kernel_cannot(const Manifest& manifest, const Problem& problem, const Device& device) {
@@ -101,7 +145,7 @@ std::string why_kernel_cannot(const Manifest& manifest, const Problem& problem, 
     return fmt::format("the manifest does not list {}", name_of(problem.precision));
   }
   if (needs_fp64(problem.precision) && !device.has_fp64) return "the device has no fp64";
-  if (problem.batch > 1 && !takes_batches(manifest)) return "the kernel takes no batch: no launch passes stride_c";
+  if (std::string why = why_uninformed(manifest, problem); !why.empty()) return why;
   if (const auto* unmet = first_false(manifest.supports, facts)) return fmt::format("supports only `{}`", unmet->text);
   return {};
 }
@@ -113,15 +157,13 @@ bool suits(const Manifest& manifest, const Problem& problem, const Device& devic
 
 bool allows(const Manifest& manifest, const Problem& problem, const Device& device,
             const Configuration& configuration) {
-  Point point;
-  for (const Parameter& parameter : manifest.parameters) {
-    if (!configuration.contains(parameter.name)) return false;
-    point.push_back(configuration.at(parameter.name));
-  }
-  std::vector<Rule> rules;
-  add_rules(manifest.constraints, std::make_shared<const std::vector<Value>>(facts_of(problem, device)), rules);
-  return why_kernel_cannot(manifest, problem, device).empty() &&
-         Space(manifest.parameters, rules).broken_rule(point) == nullptr;
+  return all_hold(manifest.constraints, manifest, facts_of(problem, device), configuration) &&
+         why_kernel_cannot(manifest, problem, device).empty();
+}
+
+bool is_in_focus(const Manifest& manifest, const Problem& problem, const Device& device,
+                 const Configuration& configuration) {
+  return all_hold(manifest.focus, manifest, facts_of(problem, device), configuration);
 }
 
 VariantSpace variant_space(const Manifest& manifest, const Problem& problem, const Device& device,

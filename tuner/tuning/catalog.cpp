@@ -36,6 +36,9 @@ const std::vector<KnownLibrary>& known_libraries() {
       {"mkl", VariantKind::cblas, {"libmkl_rt.so.2", "libmkl_rt.so"}},
       {"clblas", VariantKind::clblas, {"libclBLAS.so.2"}},
       {"cublas", VariantKind::cublas, {"libcublas.so.13", "libcublas.so.12", "/usr/local/cuda/lib64/libcublas.so"}},
+      {"cublaslt",
+       VariantKind::cublaslt,
+       {"libcublasLt.so.13", "libcublasLt.so.12", "/usr/local/cuda/lib64/libcublasLt.so"}},
   };
   return libraries;
 }

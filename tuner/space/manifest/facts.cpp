@@ -1,5 +1,6 @@
 #include "tuner/space/manifest/facts.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace gemmtune {
@@ -22,6 +23,9 @@ std::vector<std::pair<const char*, Value>> named_facts(const Problem& given, con
       {"stride_c", storage_of_c(problem).stride},
       {"alpha", problem.alpha},
       {"beta", problem.beta},
+      {"bias", Word(name_of(problem.bias))},
+      {"activation", Word(name_of(problem.activation))},
+      {"output_bytes", traits(problem.c_type()).bytes},
       {"precision", Word(name_of(problem.precision))},
       {"element_bytes", element_bytes(problem.precision)},
       {"real_bytes", real_bytes(problem.precision)},
@@ -32,6 +36,11 @@ std::vector<std::pair<const char*, Value>> named_facts(const Problem& given, con
       {"vector_bytes", device.vector_bytes},
       {"compute_capability", device.compute_capability},
   };
+}
+
+bool reads(const Term& term, std::size_t fact) {
+  return (term.kind == Term::Kind::fact && term.place == fact) ||
+         std::ranges::any_of(term.operands, [&](const auto& operand) { return reads(*operand, fact); });
 }
 
 }  // namespace
@@ -47,6 +56,17 @@ std::vector<Value> facts_of(const Problem& problem, const Device& device) {
   for (const auto& fact : named_facts(problem, device)) values.push_back(fact.second);
   for (const auto& size : problem.sizes) values.emplace_back(size.second);
   return values;
+}
+
+bool is_replaceable_fact(std::string_view name, const Scope& scope) {
+  const auto found = scope.find(name);
+  return (name == "bias" || name == "activation" || name == "output_bytes") && found != scope.end() &&
+         found->second.term != nullptr && reads_fact(found->second, name) && found->second.text.empty();
+}
+
+bool reads_fact(const Expression& expression, std::string_view name) {
+  static const Scope facts = fact_scope();
+  return reads(*expression.term, facts.find(name)->second.term->place);
 }
 
 Scope device_fact_scope() {

@@ -14,6 +14,11 @@ Scope fact_scope();
 /// Their values. The problem is seen in row-major form.
 std::vector<Value> facts_of(const Problem& problem, const Device& device);
 
+/// Whether the name still stands for a fact that is newer than release 1. A manifest may give it a meaning of its own.
+bool is_replaceable_fact(std::string_view name, const Scope& scope);
+
+bool reads_fact(const Expression& expression, std::string_view name);
+
 /// Those of the names that mean something to a kernel that is no GEMM. The values of its sizes follow all the others.
 Scope device_fact_scope();
 

@@ -76,6 +76,7 @@ ArgumentForm read_argument(const TomlField& field, const Manifest& manifest, con
   if (const auto i = place_of(text, manifest.scratch)) return {ArgumentKind::scratch, text, *i};
   if (manifest.custom) return read_custom_argument(field, text, *manifest.custom, scope);
   if (const auto i = place_of(text, operands_of(Problem()))) return {ArgumentKind::operand, text, *i};
+  if (text == "bias" && is_replaceable_fact(text, scope)) return {ArgumentKind::operand, text, kBias};
   if (text == "alpha" || text == "beta")
     return {text == "alpha" ? ArgumentKind::alpha : ArgumentKind::beta, text, 0, &PrecisionTraits::accumulator,
             field.expression(scope)};
@@ -137,12 +138,31 @@ void read_definitions(const TomlField& root, Scope& scope, Manifest& manifest) {
     manifest.scratch.push_back({entry.key(), entry.expression(scope)});
 }
 
+std::vector<std::string> read_names(const TomlField& root, const std::string& key, const std::string& kind,
+                                    const std::vector<std::string>& known) {
+  std::vector<std::string> names;
+  for (const TomlField& item : root.items(key)) {
+    if (std::ranges::count(known, item.text()) == 0)
+      item.refuse(fmt::format("no such {}; {}", kind, suggestion(item.text(), known)));
+    names.push_back(item.text());
+  }
+  return names;
+}
+
+void read_costs(const TomlField& root, const Scope& scope, Manifest& manifest) {
+  if (const auto table = root.find("cost"))
+    table->allow_only({Names<CostTerm>::kNames.begin(), Names<CostTerm>::kNames.end()});
+  for (const TomlField& entry : root.entries("cost"))
+    manifest.costs.emplace_back(parse_name<CostTerm>(entry.key()), entry.expression(scope));
+}
+
 /// The included files are read after the manifest's own definitions, and their launches go around its own.
 Manifest read_manifest(const TomlField& root, const std::vector<TomlField>& included, bool is_kernel) {
   std::vector<std::string> keys{"name",     "summary",     "source",     "options",     "ptx_target", "baseline",
                                 "priority", "precisions",  "parameters", "launch_only", "requires",   "supports",
                                 "suits",    "constraints", "focus",      "derived",     "defines",    "scratch",
-                                "start",    "launch",      "buffers",    "include",     "replaces"};
+                                "start",    "launch",      "buffers",    "include",     "replaces",   "adaptable",
+                                "promises", "cost"};
   const std::vector<std::string> custom_keys{"family", "sizes", "flops", "bytes", "scalars", "locals", "reference"};
   keys.insert(keys.end(), custom_keys.begin(), custom_keys.end());
   root.allow_only(keys);
@@ -160,18 +180,22 @@ Manifest read_manifest(const TomlField& root, const std::vector<TomlField>& incl
     manifest.parameters.push_back(read_parameter(entry));
     names.push_back(entry.key());
   }
-  for (const TomlField& item : root.items("launch_only")) {
-    if (std::ranges::count(names, item.text()) == 0)
-      item.refuse("no such parameter; " + suggestion(item.text(), names));
-    manifest.launch_only.push_back(item.text());
-  }
+  std::vector<std::string> macros = names;
+  macros.insert(macros.end(), {"TRANS_A", "TRANS_B"});
+  manifest.launch_only = read_names(root, "launch_only", "parameter", macros);
+  manifest.adaptable = read_names(root, "adaptable", "parameter", names);
   read_definitions(root, scope, manifest);
   ArgumentLists lists;
   for (const TomlField& part : included) {
-    part.allow_only({"derived", "defines", "scratch", "arguments", "before", "after"});
+    part.allow_only({"derived", "defines", "scratch", "arguments", "before", "after", "cost"});
     read_definitions(part, scope, manifest);
     for (const TomlField& list : part.entries("arguments")) lists.emplace(list.key(), list.items());
   }
+  std::vector<std::string> defines;
+  std::ranges::transform(manifest.defines, std::back_inserter(defines), &NamedExpression::name);
+  manifest.promises = read_names(root, "promises", "define", defines);
+  read_costs(root, scope, manifest);
+  for (const TomlField& part : included) read_costs(part, scope, manifest);
   manifest.requirements = read_conditions(root, "requires", scope);
   manifest.supports = read_conditions(root, "supports", scope);
   manifest.suits = read_conditions(root, "suits", scope);

@@ -42,6 +42,16 @@ struct Start {
   std::vector<NamedExpression> values;
 };
 
+/// The parts of a call's time. The first four overlap, and the others follow one another.
+enum class CostTerm { memory, compute, cache, latency, setup, packing, reduction, launches };
+
+template <>
+struct Names<CostTerm> {
+  static constexpr auto kWhat = "cost term";
+  static constexpr std::array kNames{"memory", "compute", "cache",     "latency",
+                                     "setup",  "packing", "reduction", "launches"};
+};
+
 /// A kernel variant's description. docs/kernels.md explains each key.
 struct Manifest {
   std::string name;
@@ -55,6 +65,9 @@ struct Manifest {
   std::vector<Precision> precisions;
   std::vector<Parameter> parameters;
   std::vector<std::string> launch_only;
+  std::vector<std::string> adaptable;                  ///< Parameters whose best value for a shape the cost can tell.
+  std::vector<std::string> promises;                   ///< Defines that may be built as 0 for any problem.
+  std::vector<std::pair<CostTerm, Expression>> costs;  ///< In cycles.
   std::vector<Expression> requirements;
   std::vector<Expression> supports;
   std::vector<Expression> suits;

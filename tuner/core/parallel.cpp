@@ -1,4 +1,4 @@
-#include "tuner/measure/parallel.h"
+#include "tuner/core/parallel.h"
 
 #include <algorithm>
 #include <atomic>
