@@ -24,7 +24,7 @@ include(cmake/embed.cmake)
 # Each folder is a library that links only to folders above it.
 gemmtune_module(core tuner/core fmt::fmt ${XXHASH_LIBRARY} Threads::Threads)
 gemmtune_module(space tuner/space gemmtune_core tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)
-gemmtune_module(sweep tuner/sweep gemmtune_space)
+gemmtune_module(sweep tuner/sweep gemmtune_space yaml-cpp)
 gemmtune_module(search tuner/search gemmtune_sweep Eigen3::Eigen)
 gemmtune_module(opencl tuner/opencl gemmtune_space OpenCL::OpenCL)
 file(GLOB kernel_files CONFIGURE_DEPENDS kernels/*.cl kernels/*.toml)

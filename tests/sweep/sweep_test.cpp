@@ -47,6 +47,39 @@ TEST(Sweep, ARowStandsForEveryCombination) {
                           "3x4x9 fp32", "3x4x9 fp32 NT"));
 }
 
+TEST(Sweep, ReadsEpiloguesStridesAndOutputs) {
+  EXPECT_THAT(described(requests_in("size,Bias,Activation\n4,M|n,GELU\n4,none,relu|silu\n4,,none\n")),
+              ElementsAre("4x4x4 fp32 bias=m gelu", "4x4x4 fp32 bias=n gelu", "4x4x4 fp32 relu", "4x4x4 fp32 silu",
+                          "4x4x4 fp32"));
+  EXPECT_THAT(described(requests_in("size,batch,ldc,strideA,stride_b,Stride C\n4,2,8,0,packed|5000000000,4\n")),
+              ElementsAre("4x4x4 fp32 batch=2 ldc=8 stride_a=0 stride_c=4",
+                          "4x4x4 fp32 batch=2 ldc=8 stride_a=0 stride_b=5000000000 stride_c=4"));
+  EXPECT_THAT(described(requests_in("size,precision,output\n4,fp16,same|fp16|float\n4,bf16,fp32\n")),
+              ElementsAre("4x4x4 fp16", "4x4x4 fp16 output=fp32", "4x4x4 bf16 output=fp32"));
+}
+
+TEST(Sweep, WhatChangesNothingMakesNoNewProblem) {
+  EXPECT_THAT(described(requests_in("size,batch,stride_a,output\n4,2,16,fp32\n4,2,,\n4,1,0,\n4,,,\n")),
+              ElementsAre("4x4x4 fp32 batch=2", "4x4x4 fp32"));
+  EXPECT_THAT(described(requests_in("size,layout,ldc\n8x1x4,col,1\n")), ElementsAre("8x1x4 fp32 col"));
+}
+
+TEST(Sweep, AWrongEpilogueStrideOrOutputIsRefusedAtItsCell) {
+  for (const auto& [text, place, cause] : {
+           std::tuple{"size,bias\n4,yes\n", "s.csv:2: column 2 (bias)", "none, m, n"},
+           {"size,activation\n4,gleu\n", "s.csv:2: column 2 (activation)", "did you mean 'gelu'"},
+           {"size,batch,stride_a\n4,2,-1\n", "s.csv:2: column 3 (stride_a)", "at least 0"},
+           {"size,batch,stride_b\n4,2,1.5\n", "s.csv:2: column 3 (stride_b)", "no whole number"},
+           {"size,batch,stride_c\n4,2,0\n", "s.csv:2: column 3 (stride_c)", "overlap"},
+           {"size,batch,ldc,stride_c\n4,3,8,4\n", "s.csv:2: column 4 (stride_c)", "matrices 0 and 2"},
+           {"size,precision,output\n4,fp64,fp32\n", "s.csv:2: column 3 (output)", "16-bit inputs"},
+           {"size,output\n4,fp16\n", "s.csv:2: column 2 (output)", "16-bit inputs"},
+           {"size,epilogue\n4,relu\n", "s.csv:1: column 2", "did you mean 'activation'"},
+       }) {
+    EXPECT_THAT(why_refused(text), AllOf(HasSubstr(place), HasSubstr(cause)));
+  }
+}
+
 TEST(Sweep, RangesRunWhileAtMostTheirEnd) {
   EXPECT_THAT(parse_integers("256..2047*2", 1), ElementsAre(256, 512, 1024));
   EXPECT_THAT(parse_integers("64..192+64|7|128", 1), ElementsAre(64, 128, 192, 7));

@@ -21,7 +21,7 @@ int main(int argc, char** argv) {
       {"report", report_command, "Write an HTML page and CSV files", "gemmtune report --out my-report"},
       {"replay", replay_command, "Run a search on a recorded space, and say how near the optimum it gets",
        "gemmtune replay space.csv --strategy auto --evals 100 --seeds 50"},
-      {"import", import_command, "Turn a program's log of GEMM calls into a sweep file",
+      {"import", import_command, "Turn programs' logs of GEMM calls into a sweep file",
        "gemmtune import tunableop_untuned0.csv > model.csv"},
       {"probe", probe_command, "Measure each device's peak rate, memory bandwidth, launch latency and transfers",
        "gemmtune probe --device gpu"},

@@ -3,12 +3,12 @@
 #include "report/tables/fields.h"
 #include "tuner/app/bench.h"
 #include "tuner/app/export.h"
+#include "tuner/app/import.h"
 #include "tuner/cli/commands.h"
 #include "tuner/cli/common.h"
-#include "tuner/core/files.h"
 #include "tuner/core/warn.h"
 #include "tuner/search/recording.h"
-#include "tuner/sweep/logs.h"
+#include "tuner/sweep/logs/reader.h"
 
 namespace gemmtune {
 namespace {
@@ -107,25 +107,13 @@ ExitStatus replay_command(CommandLine& line) {
 }
 
 ExitStatus import_command(CommandLine& line) {
-  std::string file;
-  line.value({"log", "FILE", "A PyTorch TunableOp list, or a rocBLAS or hipBLASLt bench log"}, file);
+  ImportOptions options;
+  line.list({"logs", "FILE", fmt::format("Logs of {}, and sweep files; - is standard input", kLogWriters)},
+            options.files);
+  line.value({"--max-shapes", "N", "Keep at most N representative shapes, which carry the weight of all"},
+             options.max_shapes, whole_number(1));
   line.parse();
-  if (file.empty()) throw InputError("name a PyTorch TunableOp list, or a rocBLAS or hipBLASLt bench log");
-  const Log log = read_log(read_file(file), file);
-  for (const auto& [number, reason] : log.left_out) tell("{}:{}: left out: {}", file, number, reason);
-  if (log.problems.empty())
-    throw InputError("{} has no TunableOp, rocBLAS or hipBLASLt call that a sweep can express", file);
-  Table table;
-  std::int64_t total = 0;
-  for (const auto& [problem, calls] : log.problems) {
-    table.rows.push_back(sweep_fields(problem, "") + Fields{{"weight", calls}});
-    total += calls;
-  }
-  table.heading = table.rows.front();
-  print({table}, Format::csv);
-  tell("Calls: {}; shapes: {}; calls left out: {}; other lines: {}.", total, log.problems.size(), log.left_out.size(),
-       log.other_lines);
-  return ExitStatus::done;
+  return print(import_logs(options), Format::csv);
 }
 
 ExitStatus new_command(CommandLine& line) {

@@ -15,10 +15,9 @@ namespace gemmtune {
 namespace {
 
 void refuse_large_sweep(std::uintmax_t bytes, const std::string& file) {
-  constexpr std::uintmax_t kMostMib = 64;
-  if (bytes <= kMostMib << 20U) return;
+  if (bytes <= kMostSweepBytes) return;
   throw InputError("{}: the file is too large; a sweep's limit is {} MiB and {} rows. Give a repeated row a weight",
-                   file, kMostMib, kMostProblems);
+                   file, kMostSweepBytes >> 20U, kMostProblems);
 }
 
 struct HeaderRow {

@@ -11,6 +11,8 @@
 
 namespace gemmtune {
 
+inline constexpr std::size_t kMostSweepBytes = std::size_t{64} << 20U;
+
 /// What the cells of one column of a file, or of one option, have in common.
 struct CellSource {
   std::string origin;  ///< The file, or the option.

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tuner/app/command_output.h"
+
+namespace gemmtune {
+
+struct ImportOptions {
+  std::vector<std::string> files;  ///< Logs and sweeps.
+  std::optional<std::size_t> max_shapes;
+};
+
+/// One sweep for all the files, with notes on what was assumed and left out. Throws InputError if it would be empty.
+CommandOutput import_logs(const ImportOptions& options);
+
+}  // namespace gemmtune

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "tuner/core/problem.h"
+
+/// What the readers of all log formats share.
+namespace gemmtune {
+
+/// Thrown for a call that no sweep row can express. Calls are summed up by `cause`, so their own values go in `detail`.
+struct UnusableCall {
+  std::string cause;
+  std::string detail;
+  double count = 1;
+};
+
+inline constexpr const char* kNoGemm = "the function is no GEMM";
+inline constexpr const char* kScalesOrGroups = "the product has scales or groups";
+inline constexpr const char* kIncompleteCall = "the call is incomplete";
+inline constexpr const char* kPointerBatchNote = "A batch that is given by arrays of pointers is taken as packed.";
+
+struct LoggedCall {
+  Problem problem{.layout = Layout::col};
+  double count = 1;
+  std::vector<std::string> notes;  ///< What had to be assumed, in sentences.
+};
+
+/// A call's arguments by name. It points into the log's text. A missing or malformed value throws UnusableCall.
+class LoggedArguments {
+ public:
+  using Argument = std::pair<std::string_view, std::string_view>;
+
+  /// The last value of a name counts.
+  void set(std::string_view name, std::string_view value) { all_.emplace_back(name, value); }
+  [[nodiscard]] const std::vector<Argument>& all() const { return all_; }
+
+  [[nodiscard]] std::optional<std::string_view> find(std::string_view name) const;
+  [[nodiscard]] std::string_view text(std::string_view name, std::optional<std::string_view> fallback = {}) const;
+  /// A whole number from 1 to the largest int.
+  [[nodiscard]] std::int64_t size(std::string_view name, std::optional<std::int64_t> fallback = {}) const;
+  [[nodiscard]] Stride stride(std::string_view name) const;
+  [[nodiscard]] double real(std::string_view name, double fallback) const;
+  /// N, T or C, alone or after an underscore. N if it is missing.
+  [[nodiscard]] bool transposed(std::string_view name) const;
+
+ private:
+  std::vector<Argument> all_;
+};
+
+/// Whether the word is one of a list with spaces between.
+bool is_one_of(std::string_view word, std::string_view list);
+
+/// Removes the text up to the first of the separators, and that separator, and returns the text.
+std::string_view take_until(std::string_view& text, std::string_view separators);
+
+/// The types of a call, by the names of gemmtune's precisions where it has them. `sums` may be tf32.
+struct CallTypes {
+  std::string_view a;
+  std::string_view b;
+  std::string_view c;
+  std::string_view sums;
+};
+
+/// Reads transa, transb, m, n and k, and where they are given lda, ldb, ldc, batch, stride_a, stride_b and stride_c.
+void read_blas_arguments(const LoggedArguments& arguments, Problem& problem);
+
+/// Sets the precision and the output.
+void set_types(const CallTypes& types, Problem& problem);
+
+/// Libraries that write D = alpha A B + beta C make a sweep's call if C lies as D does, or is not read.
+void require_c_like_d(const Problem& problem, bool alike);
+
+}  // namespace gemmtune

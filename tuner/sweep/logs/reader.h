@@ -1,0 +1,20 @@
+#pragma once
+
+#include <istream>
+#include <string>
+#include <vector>
+
+#include "tuner/sweep/logs/tally.h"
+
+namespace gemmtune {
+
+inline constexpr const char* kLogWriters = "TunableOp, cuBLAS, cuBLASLt, rocBLAS, hipBLASLt or MKL";
+
+/// Adds the calls of a log, in any mixture of the formats, or else the rows of a sweep. It reads the stream once, in
+/// bounded memory. Throws InputError, naming `file`, if the text is neither.
+void read_log(std::istream& stream, const std::string& file, CallTally& tally);
+
+/// All the files together. "-" is standard input.
+CallTally read_logs(const std::vector<std::string>& files);
+
+}  // namespace gemmtune
