@@ -14,6 +14,8 @@ class FakeExecutor : public Executor {
   std::function<double(const Task&)> ms = [](const Task& /*task*/) { return 1; };
   std::function<Status(const Task&)> status = [](const Task& /*task*/) { return Status::ok; };
   Seconds delay{};  ///< How long a measuring task really takes.
+  /// The time that a task reports to have taken.
+  std::function<Seconds(const Task&)> effort = [](const Task& /*task*/) { return Seconds(0); };
   std::vector<Task> measured;
   std::vector<Task> sampled;
 
@@ -28,7 +30,7 @@ class FakeExecutor : public Executor {
     waiting_.pop_front();
     (task.action == Action::measure ? measured : sampled).push_back(task);
     if (task.action == Action::measure) std::this_thread::sleep_for(delay);
-    Measurement measurement{.status = status(task), .limits = task.limits};
+    Measurement measurement{.status = status(task), .limits = task.limits, .effort = {.measure = effort(task)}};
     if (measurement.status == Status::ok) measurement.samples = {Seconds(ms(task) / 1e3)};
     return Outcome{task, measurement};
   }

@@ -20,7 +20,7 @@ TEST(Representatives, FewProblemsStandForThemselvesTheCostliestFirst) {
   const auto requests = weighted("size,weight,alpha\n8,1,\n16,1,\n8,100,2\n");
   EXPECT_THAT(kept_problems(requests, 3), ElementsAre("8x8x8 fp32 alpha=2 *100", "16x16x16 fp32 *1", "8x8x8 fp32 *1"));
   EXPECT_EQ(choose_representatives(requests, 3).own_share, 1);
-  EXPECT_THAT(choose_representatives({}, 3).kept, IsEmpty());
+  EXPECT_THAT(choose_representatives(std::vector<Request>(), 3).kept, IsEmpty());
 }
 
 TEST(Representatives, SequenceLengthsOfALayerShareOneAndNoWeightIsLost) {

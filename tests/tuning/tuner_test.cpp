@@ -1,17 +1,12 @@
 #include "tuner/tuning/tuner.h"
 
 #include "tests/support/expect.h"
-#include "tests/support/fake_executor.h"
-#include "tests/support/records.h"
-#include "tests/support/samples.h"
+#include "tests/support/fake_tuning.h"
 #include "tuner/core/statistics.h"
-#include "tuner/sweep/requests.h"
 #include "tuner/tuning/final.h"
 
 namespace gemmtune {
 namespace {
-
-std::int64_t x_of(const Task& task) { return task.candidate.configuration.at("X"); }
 
 std::vector<std::string> names_of(const std::vector<Task>& tasks) {
   std::vector<std::string> names(tasks.size());
@@ -19,23 +14,8 @@ std::vector<std::string> names_of(const std::vector<Task>& tasks) {
   return names;
 }
 
-class Tuning : public testing::Test {
+class Tuning : public FakeTuning {
  protected:
-  Tuning() { catalog.add(sample_kernel("mine", "", 500)); }
-
-  [[nodiscard]] Assignments assignments(const std::string& sweep) const {
-    return assign(expand(parse_sweep(sweep, "s.csv")), {device, Device()}, catalog);
-  }
-
-  RunSummary run(const std::string& sweep = "size,variant\n64,mine\n") {
-    executor.measured.clear();
-    executor.sampled.clear();
-    Store store(path, {});
-    store.remember(device);
-    for (const SharedVariant& entry : catalog.variants()) store.remember(*entry, device);
-    return tune(assignments(sweep), settings, now(), executor, store, [](const Progress& /*progress*/) {});
-  }
-
   [[nodiscard]] std::vector<std::string> winners() const {
     return column(query(path, "SELECT parameters FROM best ORDER BY m"), "parameters");
   }
@@ -60,13 +40,6 @@ class Tuning : public testing::Test {
     }
     return {wins, ties};
   }
-
-  Folder folder;
-  std::string path = folder / "gemmtune.db";
-  Device device = fake_gpu();
-  Catalog catalog;
-  Settings settings{.evals = 10};
-  FakeExecutor executor;
 };
 
 TEST_F(Tuning, ATrueGainOfTenPercentWinsNineTimesInTen) { EXPECT_GE(noisy_finals(1.1).first, 180); }
@@ -245,9 +218,11 @@ TEST_F(Tuning, ALargeSweepIsAnsweredWholeBeforeAnySearchAndResumesWhole) {
 TEST_F(Tuning, AProblemIsNotSetUpBeforeItsTurn) {
   settings = {.budget = Seconds(3)};
   executor.delay = Seconds(0.02);
-  const RunSummary summary = run("m,n,k,variant\n1..200+1,1..100+1,8,mine\n");
+  // Each problem that is set up gets a row which says that this library cannot run.
+  catalog.add({.name = "cublas", .kind = VariantKind::cublas, .hash = "1"});
+  const RunSummary summary = run("m,n,k,variant\n1..200+1,1..100+1,8,mine|cublas\n");
   EXPECT_EQ(summary.unreached.size() + winners().size(), 20'000);
-  EXPECT_LE(query(path, "SELECT id FROM problem").size(), 500);
+  EXPECT_LE(query(path, "SELECT DISTINCT problem_id FROM measurement").size(), 500);
 }
 
 TEST_F(Tuning, AVariantThatAlwaysFailsAlikeIsStoppedEarly) {

@@ -79,6 +79,10 @@ void summarise(const RunSummary& summary, Seconds elapsed) {
   tell("Time, summed over workers: build {:.1f} s, check {:.1f} s, measure {:.1f} s, search {:.1f} s.",
        summary.effort.build.count(), summary.effort.check.count(), summary.effort.measure.count(),
        summary.search_time.count());
+  if (summary.representatives > 0) {
+    tell("The budget was too short to search every problem, so it went first to {} that stand for the others.",
+         summary.representatives);
+  }
   list_problems(interrupted() != 0 ? "not reached" : "not reached within the budget", summary.unreached);
   list_problems("no correct candidate", summary.unsolved);
   if (summary.failed > 0 || !summary.unsolved.empty())

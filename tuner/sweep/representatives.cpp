@@ -114,16 +114,16 @@ auto variant_kind(const Request& request) {
 using VariantKey = decltype(variant_kind(Request()));
 
 /// A point for each request, those of a kind together.
-std::vector<ShapePoint> points_by_kind(const std::vector<Request>& requests) {
+std::vector<ShapePoint> points_by_kind(const std::vector<const Request*>& requests) {
   std::map<std::tuple<VariantKey, bool, bool, Bias, Activation, bool>, std::size_t> kinds;
   std::vector<ShapePoint> points;
   points.reserve(requests.size());
-  for (const Request& request : requests) {
-    const Problem p = as_row_major(request.problem);
-    ShapePoint& point = points.emplace_back(shape_point(p, request.weight));
+  for (const Request* request : requests) {
+    const Problem p = as_row_major(request->problem);
+    ShapePoint& point = points.emplace_back(shape_point(p, request->weight));
     point.request = points.size() - 1;
     point.kind = kinds
-                     .try_emplace({variant_kind(request), p.trans_a, p.trans_b, p.bias, p.activation, p.fp32_output},
+                     .try_emplace({variant_kind(*request), p.trans_a, p.trans_b, p.bias, p.activation, p.fp32_output},
                                   kinds.size())
                      .first->second;
   }
@@ -132,7 +132,7 @@ std::vector<ShapePoint> points_by_kind(const std::vector<Request>& requests) {
 }
 
 /// A group for each kind. The costliest kind of each family and precision comes first, and then the others by cost.
-std::vector<ShapeGroup> kind_groups(std::span<ShapePoint> points, const std::vector<Request>& requests) {
+std::vector<ShapeGroup> kind_groups(std::span<ShapePoint> points, const std::vector<const Request*>& requests) {
   std::vector<ShapeGroup> groups;
   while (!points.empty()) {
     const auto end = std::ranges::upper_bound(points, points.front().kind, {}, &ShapePoint::kind);
@@ -144,14 +144,14 @@ std::vector<ShapeGroup> kind_groups(std::span<ShapePoint> points, const std::vec
   std::vector<ShapeGroup> first;
   std::vector<ShapeGroup> others;
   for (const ShapeGroup& group : groups)
-    (seen.insert(variant_kind(requests[group.points.front().request])).second ? first : others).push_back(group);
+    (seen.insert(variant_kind(*requests[group.points.front().request])).second ? first : others).push_back(group);
   first.insert(first.end(), others.begin(), others.end());
   return first;
 }
 
 /// Each group with the point that stands for it.
 std::vector<std::pair<ShapeGroup, const ShapePoint*>> represented_groups(std::span<ShapePoint> points,
-                                                                         const std::vector<Request>& requests,
+                                                                         const std::vector<const Request*>& requests,
                                                                          std::size_t most) {
   constexpr std::size_t kMostCompared = 64;
   std::vector<std::pair<ShapeGroup, const ShapePoint*>> result;
@@ -164,7 +164,7 @@ std::vector<std::pair<ShapeGroup, const ShapePoint*>> represented_groups(std::sp
   std::map<VariantKey, std::vector<const ShapePoint*>> related;
   std::vector<const ShapePoint*> costliest;
   for (const ShapeGroup& group : kinds.size() < most ? split_groups(kinds, most) : kinds) {
-    std::vector<const ShapePoint*>& own = related[variant_kind(requests[group.points.front().request])];
+    std::vector<const ShapePoint*>& own = related[variant_kind(*requests[group.points.front().request])];
     if (result.size() < most) {
       own.push_back(result.emplace_back(group, &most_typical(group)).second);
       if (costliest.size() < kMostCompared) costliest.push_back(own.back());
@@ -189,7 +189,7 @@ bool is_near(const ShapePoint& a, const ShapePoint& b) {
 
 double work_of(const Request& request) { return request.weight * std::max(flops(request.problem), 1.0); }
 
-Representatives choose_representatives(const std::vector<Request>& requests, std::size_t most) {
+Representatives choose_representatives(const std::vector<const Request*>& requests, std::size_t most) {
   Representatives result;
   if (requests.empty()) return result;
   std::vector<ShapePoint> points = points_by_kind(requests);
@@ -199,8 +199,8 @@ Representatives choose_representatives(const std::vector<Request>& requests, std
   for (const auto& [group, typical] : represented_groups(points, requests, most)) {
     Representative& representative = kept.try_emplace(typical->request, Representative{typical->request}).first->second;
     for (const ShapePoint& point : group.points) {
-      const double work = work_of(requests[point.request]);
-      representative.weight += requests[point.request].weight;
+      const double work = work_of(*requests[point.request]);
+      representative.weight += requests[point.request]->weight;
       representative.work += work;
       result.group_of[point.request] = typical->request;
       total += work;
@@ -216,6 +216,12 @@ Representatives choose_representatives(const std::vector<Request>& requests, std
   for (std::size_t place = 0; place < result.kept.size(); ++place) places[result.kept[place].request] = place;
   for (std::size_t& group : result.group_of) group = places[group];
   return result;
+}
+
+Representatives choose_representatives(const std::vector<Request>& requests, std::size_t most) {
+  std::vector<const Request*> all(requests.size());
+  std::ranges::transform(requests, all.begin(), [](const Request& request) { return &request; });
+  return choose_representatives(all, most);
 }
 
 }  // namespace gemmtune

@@ -29,5 +29,6 @@ double work_of(const Request& request);
 /// the most time goes. As far as `most` allows, a group is of one kind: its requests agree in family, precision and
 /// selections, and then also in transposes, epilogue and output.
 Representatives choose_representatives(const std::vector<Request>& requests, std::size_t most);
+Representatives choose_representatives(const std::vector<const Request*>& requests, std::size_t most);
 
 }  // namespace gemmtune

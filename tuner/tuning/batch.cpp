@@ -5,13 +5,15 @@
 
 #include "tuner/core/interrupt.h"
 #include "tuner/tuning/final.h"
+#include "tuner/tuning/problem_order.h"
 #include "tuner/tuning/resume.h"
+#include "tuner/tuning/scheduler.h"
 
 namespace gemmtune {
 namespace {
 
 constexpr double kMostForFinals = 0.15;
-constexpr double kMostForClosing = 0.1;
+constexpr double kMostForClosing = 0.15;
 /// Warm starts come from the batch's own problems, and from this many others of the database.
 constexpr int kProblemsForWarmStarts = 1000;
 constexpr Seconds kLongestFinal{10};
@@ -19,16 +21,23 @@ constexpr Seconds kTick{0.25};
 
 class BatchTuner {
  public:
-  BatchTuner(RunState& run, Instant end) : run_(run), end_(end), budget_(end - now()) {}
+  BatchTuner(RunState& run, Pass pass, Instant end) : run_(run), pass_(pass), end_(end), budget_(end - now()) {}
 
-  void answer(Batch batch) {
-    set_up(batch, true);
-    run_phase(&Scheduler::next_answer, [&] { return end_; });
+  void run(Batch batch) {
+    set_up(batch);
+    if (is_search()) {
+      search(batch);
+    } else {
+      if (pass_ != Pass::answers) progress_.activity = pass_ == Pass::rivals ? "trying winners" : "timing libraries";
+      run_phase(pass_ == Pass::answers ? &Scheduler::next_answer : &Scheduler::next_in_order, [&] { return end_; });
+    }
     finish(batch);
   }
 
-  void tune(Batch batch) {
-    set_up(batch, false);
+ private:
+  [[nodiscard]] bool is_search() const { return pass_ == Pass::whole || pass_ == Pass::quick_search; }
+
+  void search(Batch batch) {
     // Until each problem has an answer, nothing is held back for the later phases.
     const auto reserve = [&](Seconds later) { return has_answers() ? later : Seconds(0); };
     run_phase(&Scheduler::next, [&] { return end_ - reserve(finals_reserve() + closing_reserve()); });
@@ -36,22 +45,19 @@ class BatchTuner {
     run_phase(&Scheduler::next_closing, [&] { return end_ - finals_reserve(); });
     progress_.activity = "finals";
     run_finals(batch);
-    finish(batch);
   }
 
- private:
   [[nodiscard]] bool has_answers() const { return std::ranges::none_of(schedules_, &Scheduler::awaits_answers); }
 
   /// A launch may take a sixth of a problem's part of the budget, or all the budget if the problem has no answer yet.
   [[nodiscard]] Limits limits_for(bool answered) const {
     Limits limits = settings_.limits;
-    limits.worthwhile = answered && settings_.budget
-                            ? std::max(Seconds(0.5), run_.budget() / run_.assignments.requests().size() / 6)
-                            : run_.budget();
+    limits.worthwhile = answered && settings_.budget ? std::max(Seconds(0.5), run_.budget() / run_.problems_sharing / 6)
+                                                     : run_.budget();
     return limits;
   }
 
-  void set_up(Batch batch, bool only_answers) {
+  void set_up(Batch batch) {
     std::map<std::string, std::vector<ProblemSearch*>> by_device;
     std::vector<std::string> ids;
     for (const Request* request : batch) {
@@ -59,7 +65,7 @@ class BatchTuner {
       std::vector<ProblemSearch*>& searches = by_problem_[request->problem];
       for (Assignment& assignment : run_.assignments.of(*request)) {
         // The host comes last, and is only a rival where a device can answer.
-        if (only_answers && !searches.empty() && assignment.device.type == DeviceType::host) continue;
+        if (pass_ == Pass::answers && !searches.empty() && assignment.device.type == DeviceType::host) continue;
         const Assignment& kept = assignments_.emplace_back(std::move(assignment));
         searches.push_back(&searches_.emplace_back(kept, settings_, executor_.depth(kept.device)));
         by_device[device_id(kept.device)].push_back(searches.back());
@@ -69,9 +75,11 @@ class BatchTuner {
     }
     store_.commit();
     for (const auto& [id, searches] : by_device) schedules_.emplace_back(searches, settings_, run_.shared_leaders[id]);
-    recall(ids, !only_answers);
-    if (!only_answers) give_warm_starts(std::move(ids));
+    recall(ids);
+    if (is_search()) give_warm_starts(std::move(ids));
     for (ProblemSearch& search : searches_) {
+      const std::string device = device_id(search.device());
+      prepare_for(pass_, search, run_.winners[device], run_.shared_leaders[device]);
       for (const auto& [candidate, reason] : search.take_refusals()) {
         announce(search, {task_for(search, candidate), failed(Status::unsupported, reason)});
       }
@@ -92,7 +100,7 @@ class BatchTuner {
     for (ProblemSearch& search : searches_) search.warm_start(warm_starts);
   }
 
-  void recall(const std::vector<std::string>& ids, bool counts_as_reuse) {
+  void recall(const std::vector<std::string>& ids) {
     const Snapshot snapshot = read_snapshot(store_.path(), Extent::ranked, ids);
     const std::vector<Leaderboard> leaderboards = leaderboards_of(snapshot);
     std::set<const StoredProblem*> answered;
@@ -106,7 +114,7 @@ class BatchTuner {
                                settings_.fresh ? store_.started_at() : "");
       const auto own = std::ranges::count_if(leaderboard.latest,
                                              [&](const Row* row) { return row->measured_at >= store_.started_at(); });
-      if (counts_as_reuse)
+      if (is_search() && !run_.quickly_searched.contains(search->problem()))
         summary_.reused += std::max<std::int64_t>(static_cast<std::int64_t>(search->tried()) - own, 0);
     }
   }
@@ -119,15 +127,22 @@ class BatchTuner {
     return nullptr;
   }
 
+  [[nodiscard]] std::optional<Seconds> host_time_for(const ProblemSearch& search) const {
+    return run_.host_allowance.left_for(search, by_problem_.at(search.problem()));
+  }
+
   Task task_for(const ProblemSearch& search, const Candidate& candidate) {
     const bool answered = std::ranges::any_of(by_problem_.at(search.problem()), [&](const ProblemSearch* one) {
       return one->best_time() || one->pending() > (one == &search ? 1 : 0);
     });
+    Limits limits = limits_for(answered);
+    // A measurement takes at least four calls.
+    if (const auto left = host_time_for(search)) limits.worthwhile = std::min(limits.worthwhile, *left / 4);
     return {Action::measure,
             search.device(),
             search.problem(),
             candidate,
-            limits_for(answered),
+            limits,
             search.best_time(),
             search.iterations_for(*candidate.variant),
             false,
@@ -151,6 +166,12 @@ class BatchTuner {
       while (!waits && schedule.pending() < executor_.depth(schedule.device())) {
         const auto pick = (schedule.*next)();
         if (!pick) break;
+        if (const auto left = host_time_for(*pick->search);
+            left && answer_time(pick->search->problem(), &pick->search->device()) > *left / 2) {
+          pick->search->abandon(pick->candidate);
+          pick->search->set_aside([](const Variant& /*variant*/) { return true; });
+          continue;
+        }
         Task task = task_for(*pick->search, pick->candidate);
         task.cold_start = wants_cold_start(task);
         executor_.submit(std::move(task));
@@ -161,11 +182,16 @@ class BatchTuner {
     return busy;
   }
 
+  void account(const Outcome& outcome) {
+    summary_.effort += outcome.measurement.effort;
+    run_.host_allowance.charge(outcome);
+  }
+
   void announce(const ProblemSearch& search, const Outcome& outcome) {
     store_.add({outcome}, Stage::search);
     ++summary_.measured;
     if (outcome.measurement.status != Status::ok) ++summary_.failed;
-    summary_.effort += outcome.measurement.effort;
+    account(outcome);
     progress_.search = &search;
     report(&outcome);
   }
@@ -214,7 +240,9 @@ class BatchTuner {
                             [&](const ProblemSearch* one) { return stored_[one].settled || !one->best_time(); }))
       return result;
     for (const ProblemSearch* search : searches) {
-      std::ranges::move(finalists_of(*search, stored_[search].winner), std::back_inserter(result));
+      std::vector<Finalist> own = finalists_of(*search, stored_[search].winner);
+      if (const auto left = host_time_for(*search); left && final_cost(own) > *left) continue;
+      std::ranges::move(own, std::back_inserter(result));
     }
     return result;
   }
@@ -254,7 +282,7 @@ class BatchTuner {
       remaining = std::max(remaining - cost, Seconds(1e-6));
       const std::vector<Outcome> outcomes = run_final(executor_, participants, settings_.limits, allowance, last);
       for (const Outcome& outcome : outcomes) {
-        summary_.effort += outcome.measurement.effort;
+        account(outcome);
         if (outcome.measurement.status == Status::ok) continue;
         find(request->problem, device_id(outcome.task.device))->disqualify(outcome.task.candidate);
         ++summary_.failed;
@@ -265,11 +293,22 @@ class BatchTuner {
     }
   }
 
+  void note_winners(const Request& request, const std::vector<ProblemSearch*>& searches) {
+    run_.quickly_searched.insert(request.problem);
+    for (const ProblemSearch* search : searches) {
+      const auto best = std::ranges::find_if(
+          search->ranking(), [](const Timed& one) { return one.candidate.variant->manifest != nullptr; });
+      if (best != search->ranking().end())
+        run_.winners[device_id(search->device())].push_back({&request.problem, best->candidate});
+    }
+  }
+
   void finish(Batch batch) {
     store_.commit();
     for (const Request* request : batch) {
       if (!by_problem_.contains(request->problem)) continue;
       const std::vector<ProblemSearch*>& searches = by_problem_.at(request->problem);
+      if (pass_ == Pass::quick_search) note_winners(*request, searches);
       const bool untouched = !searches.empty() && std::ranges::all_of(searches, [](const ProblemSearch* one) {
         return one->tried() == 0 && std::ranges::any_of(one->assignment().entries, [](const Entry& entry) {
                  return !entry.options.starts.empty();
@@ -285,6 +324,7 @@ class BatchTuner {
   }
 
   RunState& run_;
+  Pass pass_;
   Instant end_;
   Seconds budget_;  ///< The batch's own.
   const Settings& settings_ = run_.settings;
@@ -305,8 +345,15 @@ class BatchTuner {
 
 }  // namespace
 
-void answer_batch(RunState& run, Batch batch, Instant end) { BatchTuner(run, end).answer(batch); }
+void run_batch(RunState& run, Batch batch, Pass pass, Instant end) { BatchTuner(run, pass, end).run(batch); }
 
-void tune_batch(RunState& run, Batch batch, Instant end) { BatchTuner(run, end).tune(batch); }
+void for_each_batch(Batch requests, std::size_t size, const std::function<Instant()>& end,
+                    const std::function<void(Batch, std::size_t)>& work) {
+  while (!requests.empty() && now() < end() && interrupted() == 0) {
+    const Batch batch = requests.first(std::min(requests.size(), size));
+    work(batch, requests.size());
+    requests = requests.subspan(batch.size());
+  }
+}
 
 }  // namespace gemmtune

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tuner/core/operands.h"
+#include "tuner/sweep/representatives.h"
 
 namespace gemmtune {
 namespace {
@@ -11,7 +12,8 @@ namespace {
 constexpr Seconds kQuickAnswer{2.5};
 constexpr double kMostOfTimeLeft = 0.125;
 
-/// Roughly how long it takes to make a problem's data, check a good kernel and time it.
+}  // namespace
+
 Seconds answer_time(const Problem& problem, const Device* device) {
   if (device == nullptr) return {};
   constexpr double kCalls = 4;
@@ -26,13 +28,10 @@ Seconds answer_time(const Problem& problem, const Device* device) {
                  static_cast<double>(problem.k) / kReferenceStepsPerSecond);
 }
 
-}  // namespace
-
 std::vector<const Request*> by_cost(const std::vector<Request>& requests) {
   std::vector<const Request*> order(requests.size());
   std::ranges::transform(requests, order.begin(), [](const Request& request) { return &request; });
-  std::ranges::stable_sort(order, std::greater(),
-                           [](const Request* one) { return one->weight * std::max(flops(one->problem), 1.0); });
+  std::ranges::stable_sort(order, std::greater(), [](const Request* one) { return work_of(*one); });
   return order;
 }
 

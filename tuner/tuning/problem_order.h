@@ -7,6 +7,9 @@
 
 namespace gemmtune {
 
+/// Roughly how long it takes to make a problem's data, check a good kernel and time it; 0 without a device.
+Seconds answer_time(const Problem& problem, const Device* device);
+
 /// The requests, the costliest by weight times operations first.
 std::vector<const Request*> by_cost(const std::vector<Request>& requests);
 

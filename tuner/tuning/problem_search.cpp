@@ -81,6 +81,27 @@ std::vector<std::pair<Candidate, std::string>> ProblemSearch::take_refusals() {
   return result;
 }
 
+void ProblemSearch::require_first(const std::vector<Candidate>& candidates) {
+  auto end = required_.begin();
+  for (const Candidate& candidate : candidates) {
+    for (std::size_t place = 0; place < variants_.size(); ++place) {
+      const Entry& entry = *variants_[place].entry;
+      if (const auto point = point_in(entry, entry.options.allowed, candidate))
+        end = required_.emplace(end, place, *point) + 1;
+    }
+  }
+}
+
+void ProblemSearch::require_only_defaults() {
+  std::erase_if(required_,
+                [&](const auto& one) { return one.second != variants_[one.first].entry->options.starts[0]; });
+}
+
+void ProblemSearch::set_aside(const std::function<bool(const Variant&)>& unwanted) {
+  for (VariantSearch& variant : variants_) variant.exhausted |= unwanted(*variant.entry->variant);
+  std::erase_if(required_, [&](const auto& one) { return unwanted(*variants_[one.first].entry->variant); });
+}
+
 bool ProblemSearch::has_room(std::size_t spare) const { return !evals_ || tried_.size() + spare < *evals_; }
 
 bool ProblemSearch::claim(VariantSearch& variant, const Candidate& candidate) {
@@ -164,6 +185,11 @@ void ProblemSearch::disqualify(const Candidate& candidate) {
   std::erase_if(ranking_, [&](const Timed& one) { return describe(one.candidate) == describe(candidate); });
 }
 
+void ProblemSearch::abandon(const Candidate& candidate) {
+  pending_.erase(describe(candidate));
+  tried_.erase(describe(candidate));
+}
+
 void ProblemSearch::abandon_pending() {
   for (const std::string& candidate : std::exchange(pending_, {})) tried_.erase(candidate);
 }
@@ -178,6 +204,12 @@ std::optional<Seconds> ProblemSearch::time_of(const Candidate& candidate) const 
            one.candidate.configuration == candidate.configuration;
   });
   return found == ranking_.end() ? std::nullopt : std::optional(found->time);
+}
+
+bool ProblemSearch::allows(const Candidate& candidate, Space VariantSpace::*space) const {
+  return std::ranges::any_of(assignment_.entries, [&](const Entry& entry) {
+    return point_in(entry, entry.options.*space, candidate).has_value();
+  });
 }
 
 int ProblemSearch::iterations_for(const Variant& variant) const {

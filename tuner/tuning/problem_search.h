@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -35,6 +36,13 @@ class ProblemSearch {
   /// The requested candidates that cannot run and have no row yet.
   std::vector<std::pair<Candidate, std::string>> take_refusals();
 
+  /// Puts candidates from elsewhere before the required ones, as far as they can run here.
+  void require_first(const std::vector<Candidate>& candidates);
+  /// Drops the required candidates but for each variant's default.
+  void require_only_defaults();
+  /// Neither requires nor searches these variants any longer.
+  void set_aside(const std::function<bool(const Variant&)>& unwanted);
+
   /// The next default or named candidate.
   std::optional<Candidate> next_required();
   /// The next candidate of the search, which leaves `spare` of the allowed evaluations unused.
@@ -49,6 +57,8 @@ class ProblemSearch {
 
   /// Takes a candidate that has failed a later check out of the ranking.
   void disqualify(const Candidate& candidate);
+  /// Forgets a candidate that was handed out and will get no result.
+  void abandon(const Candidate& candidate);
   /// Forgets the candidates that were handed out and will get no result.
   void abandon_pending();
 
@@ -56,6 +66,8 @@ class ProblemSearch {
   [[nodiscard]] const std::vector<Timed>& ranking() const { return ranking_; }
   [[nodiscard]] std::optional<Seconds> best_time() const;
   [[nodiscard]] std::optional<Seconds> time_of(const Candidate& candidate) const;
+  /// Whether that space of one of the variants holds the candidate.
+  [[nodiscard]] bool allows(const Candidate& candidate, Space VariantSpace::*space = &VariantSpace::allowed) const;
   [[nodiscard]] int iterations_for(const Variant& variant) const;
   [[nodiscard]] std::size_t tried() const { return tried_.size(); }
   [[nodiscard]] std::size_t pending() const { return pending_.size(); }
@@ -92,6 +104,12 @@ class ProblemSearch {
   std::set<std::string> refused_;
   std::vector<Timed> ranking_;
   std::shared_ptr<const std::vector<WarmStart>> warm_starts_;  ///< Until the search starts.
+};
+
+/// A candidate that a search has handed out.
+struct Pick {
+  ProblemSearch* search = nullptr;
+  Candidate candidate;
 };
 
 }  // namespace gemmtune

@@ -1,7 +1,6 @@
 #include "tuner/tuning/scheduler.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace gemmtune {
 namespace {
@@ -10,7 +9,8 @@ namespace {
 constexpr double kEqualShare = 0.6;
 constexpr std::size_t kBorrowEvery = 3;
 constexpr std::size_t kNeighbours = 6;
-constexpr std::size_t kSharedLeaders = 3;
+/// The most of `--evals` that a problem keeps for the closing round.
+constexpr std::size_t kSpareEvals = 3;
 
 double load_of(const ProblemSearch& search) {
   return search.assignment().request.weight * search.best_time().value_or(Seconds(0)).count();
@@ -23,7 +23,7 @@ Scheduler::Scheduler(std::vector<ProblemSearch*> searches, const Settings& setti
       open_(searches_),
       leaders_(shared_leaders),
       borrows_(settings.strategy == StrategyKind::automatic) {
-  if (searches_.size() > 1 && settings.evals) spare_ = std::min(kSharedLeaders, *settings.evals / 4);
+  if (searches_.size() > 1 && settings.evals) spare_ = std::min(kSpareEvals, *settings.evals / 4);
 }
 
 std::size_t Scheduler::pending() const {
@@ -47,6 +47,13 @@ std::optional<Pick> Scheduler::next_answer() {
     if (is_served(search)) return std::nullopt;
     if (auto candidate = search->next_required()) return Pick{search, std::move(*candidate)};
   }
+}
+
+std::optional<Pick> Scheduler::next_in_order() {
+  for (ProblemSearch* search : searches_) {
+    if (auto candidate = search->next_required()) return Pick{search, std::move(*candidate)};
+  }
+  return std::nullopt;
 }
 
 std::optional<Pick> Scheduler::next_required() {
@@ -93,55 +100,16 @@ std::optional<Pick> Scheduler::next() {
   return std::nullopt;
 }
 
-std::vector<Candidate> Scheduler::shared_leaders(const Kind& kind) const {
-  // A candidate earns its share of the winner's speed on each shape; cubing it favours near-winners.
-  std::map<std::string, std::pair<double, Candidate>> scores;
-  for (const ProblemSearch* search : searches_) {
-    if (kind_of(*search) != kind) continue;
-    for (const Timed& one : search->ranking()) {
-      if (one.candidate.variant->kind != VariantKind::kernel) continue;
-      auto& score = scores.try_emplace(describe(one.candidate), 0, one.candidate).first->second.first;
-      score += search->assignment().request.weight * std::pow(search->ranking().front().time / one.time, 3);
-    }
-  }
-  std::vector<Candidate> result;
-  while (result.size() < kSharedLeaders && !scores.empty()) {
-    const auto best = std::ranges::max_element(scores, {}, [](const auto& entry) { return entry.second.first; });
-    result.push_back(best->second.second);
-    scores.erase(best);
-  }
-  return result;
-}
-
 std::optional<Pick> Scheduler::next_closing() {
-  if (!closing_) {
-    closing_.emplace();
-
-    for (const ProblemSearch* search : searches_) {
-      const Kind kind = kind_of(*search);
-      if (leaders_[kind].empty()) leaders_[kind] = shared_leaders(kind);
-    }
-    // One candidate at a time over all shapes, so that a round cut short has still finished its first.
-    for (std::size_t place = 0; place < kSharedLeaders; ++place) {
-      for (ProblemSearch* search : searches_) {
-        const auto& candidates = leaders_.at(kind_of(*search));
-        if (place < candidates.size()) closing_->push_back({search, candidates[place]});
-      }
-    }
-  }
-  while (!closing_->empty()) {
-    Pick pick = std::move(closing_->front());
-    closing_->pop_front();
-    if (pick.search->admit(pick.candidate, &VariantSpace::allowed, 0)) return pick;
-  }
-  return std::nullopt;
+  if (!closing_) closing_.emplace(searches_, leaders_);
+  return closing_->next();
 }
 
 Seconds Scheduler::closing_cost() const {
   Seconds sum{};
   if (searches_.size() == 1 || device().type == DeviceType::host) return sum;
   for (const ProblemSearch* search : searches_) sum += search->cost_of(search->best_time().value_or(Seconds(0)));
-  return sum * (kSharedLeaders - 1);
+  return sum * std::min(ClosingRound::kTimedEverywhere, searches_.size());
 }
 
 }  // namespace gemmtune

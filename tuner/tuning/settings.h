@@ -18,6 +18,7 @@ struct Settings {
   bool warm_start = true;
   bool fresh = false;
   bool cold_starts = false;  ///< Each back end's first task in a precision is a cold start.
+  bool limits_host = true;   ///< Beside GPUs, the host's libraries get only a small part of the budget.
 };
 
 }  // namespace gemmtune

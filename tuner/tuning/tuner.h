@@ -24,6 +24,7 @@ struct RunSummary {
   std::size_t measured = 0;
   std::size_t failed = 0;
   std::size_t reused = 0;
+  std::size_t representatives = 0;  ///< How many problems were searched for all, if the budget was too short for each.
   Effort effort;
   Seconds search_time{};
   std::vector<const Request*> answered;

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "tests/support/fake_executor.h"
+#include "tests/support/records.h"
+#include "tests/support/samples.h"
+#include "tuner/sweep/requests.h"
+#include "tuner/tuning/tuner.h"
+
+namespace gemmtune {
+
+/// Whole runs on a made-up GPU and its host, with the built-in kernels and `mine`, whose X has 500 values.
+class FakeTuning : public testing::Test {
+ protected:
+  FakeTuning() { catalog.add(sample_kernel("mine", "", 500)); }
+
+  [[nodiscard]] Assignments assignments(const std::string& sweep) const {
+    return assign(expand(parse_sweep(sweep, "s.csv")), {device, host}, catalog);
+  }
+
+  RunSummary run(const std::string& sweep = "size,variant\n64,mine\n") {
+    executor.measured.clear();
+    executor.sampled.clear();
+    Store store(path, {});
+    for (const Device& one : {device, host}) {
+      store.remember(one);
+      for (const SharedVariant& entry : catalog.variants()) store.remember(*entry, one);
+    }
+    return tune(assignments(sweep), settings, now(), executor, store, [](const Progress& /*progress*/) {});
+  }
+
+  static std::int64_t x_of(const Task& task) { return task.candidate.configuration.at("X"); }
+
+  Folder folder;
+  std::string path = folder / "gemmtune.db";
+  Device device = fake_gpu();
+  Device host{.name = "host",
+              .host = device.host,
+              .global_memory = device.global_memory,
+              .max_allocation = device.max_allocation};
+  Catalog catalog;
+  Settings settings{.evals = 10};
+  FakeExecutor executor;
+};
+
+}  // namespace gemmtune

@@ -1,0 +1,99 @@
+#include <set>
+
+#include "results/kernel_set.h"
+#include "tests/support/expect.h"
+#include "tests/support/fake_tuning.h"
+
+namespace gemmtune {
+namespace {
+
+class ManyProblems : public FakeTuning {
+ protected:
+  ManyProblems() {
+    catalog.add({.name = "clblast", .kind = VariantKind::clblast, .hash = "1"});
+    catalog.add({.name = "openblas", .kind = VariantKind::cblas, .hash = "2"});
+  }
+
+  std::vector<KernelSet> sets(std::size_t most) {
+    snapshot = read_snapshot(path);
+    leaderboards = leaderboards_of(snapshot);
+    return kernel_sets(leaderboards, {.most = most});
+  }
+
+  Snapshot snapshot;
+  std::vector<Leaderboard> leaderboards;
+};
+
+TEST_F(ManyProblems, RepresentativesAreSearchedBesideTheLibrariesAndTheOthersStartWithTheirWinners) {
+  catalog.add(sample_kernel("mine", "", 4));
+  settings = {.strategy = StrategyKind::exhaustive, .budget = Seconds(58)};
+  executor.ms = [](const Task& task) {
+    return task.candidate.configuration.empty() ? 5 : x_of(task) == (task.problem.n == 32 ? 2 : 3) ? 1 : 2;
+  };
+  const RunSummary summary =
+      run("m,n,k,variant\n100..119+1,32,4096,mine|clblast|openblas\n"
+          "100..119+1,2048,64,mine|clblast|openblas\n");
+  EXPECT_EQ(summary.representatives, 7);
+  EXPECT_THAT(summary.answered, SizeIs(40));
+  EXPECT_EQ(summary.reused, 0);
+  EXPECT_EQ(summary.measured, 40 * 6);
+
+  std::set<Problem> seen;
+  for (std::size_t i = 0; i < executor.measured.size(); ++i) {
+    const Task& task = executor.measured[i];
+    if (!seen.insert(task.problem).second || seen.size() <= 7) continue;
+    EXPECT_EQ(x_of(task), task.problem.n == 32 ? 2 : 3);
+    // The representatives have had all their six candidates, and then each other problem has one.
+    EXPECT_EQ(i, 7 * 6 + seen.size() - 8);
+  }
+}
+
+TEST_F(ManyProblems, ARunThatReachesFewStillLeavesAKernelForEachPrecisionAndStoresTheRest) {
+  settings = {.strategy = StrategyKind::random, .budget = Seconds(4)};
+  executor.delay = Seconds(0.04);
+  const RunSummary summary = run("m,n,k,precision\n1..200+1,256,256,fp32\n8,8,8,fp64\n");
+  EXPECT_GE(summary.unreached.size(), 100);
+  EXPECT_THAT(sets(1), AllOf(SizeIs(2), Each(testing::Field(&KernelSet::members, SizeIs(1)))));
+  EXPECT_THAT(snapshot.problems, SizeIs(201));
+  EXPECT_THAT(column(query(path, "SELECT DISTINCT variant FROM results"), "variant"), Contains("clblast"));
+}
+
+TEST_F(ManyProblems, BesideAGpuTheHostGetsATwentiethOfTheBudget) {
+  settings = {.strategy = StrategyKind::random, .budget = Seconds(100), .evals = 2};
+  executor.effort = [](const Task& task) { return Seconds(task.action == Action::measure ? 1 : 0.01); };
+  const auto host_time = [&](const std::string& sweep) {
+    settings.fresh = true;
+    run(sweep);
+    Seconds sum{};
+    for (const auto* tasks : {&executor.measured, &executor.sampled}) {
+      for (const Task& task : *tasks) sum += task.device.type == DeviceType::host ? executor.effort(task) : Seconds(0);
+    }
+    return sum.count();
+  };
+  const std::string sweep = "size\n64..71+1\n";
+  EXPECT_THAT(host_time(sweep), AllOf(testing::Ge(3), testing::Le(5)));
+  EXPECT_GE(host_time("size,variant\n64..71+1,mine|openblas\n"), 8);
+
+  executor.status = [](const Task& task) { return task.device.type == DeviceType::host ? Status::ok : Status::wrong; };
+  EXPECT_GE(host_time(sweep), 8);
+  executor.status = [](const Task& /*task*/) { return Status::ok; };
+  device.type = DeviceType::cpu;
+  EXPECT_GE(host_time(sweep), 8);
+}
+
+TEST_F(ManyProblems, TheClosingRoundMeasuresWhatAFewKernelsNeedThoughOneGroupHasMostWeight) {
+  // Each group of shapes has its own range of good values, and its shapes try different ones.
+  settings = {.strategy = StrategyKind::random, .evals = 40};
+  executor.ms = [](const Task& task) {
+    const std::int64_t ideal = task.problem.n == 16 ? 100 : 400;
+    return 1 + static_cast<double>(std::abs(x_of(task) - ideal)) / 100;
+  };
+  run("m,n,k,weight,variant\n1..4+1,16,64,100,mine\n512..515+1,1024,64,1,mine\n");
+  const KernelSet pair = sets(2).at(0);
+  EXPECT_THAT(pair.members, SizeIs(2));
+  EXPECT_EQ(pair.estimated, 0);
+  EXPECT_EQ(pair.worst_loss, 0);
+}
+
+}  // namespace
+}  // namespace gemmtune

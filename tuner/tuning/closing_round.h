@@ -1,0 +1,46 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tuner/tuning/problem_search.h"
+
+namespace gemmtune {
+
+/// Problems that one candidate could serve: those of a family and a precision.
+using Kind = std::pair<std::string, Precision>;
+inline Kind kind_of(const Problem& problem) { return {problem.family, problem.precision}; }
+
+/// For each kind, the kernels that a device times on all its problems. The first is the best one for all of them.
+using SharedLeaders = std::map<Kind, std::vector<Candidate>>;
+
+/// Times the kernels that did best on some of a device's problems on the others, so that a few can be chosen for all.
+class ClosingRound {
+ public:
+  /// This many kernels of a kind are timed on every problem, and later ones on the problems nearest to their own.
+  static constexpr std::size_t kTimedEverywhere = 4;
+
+  /// The round starts with the kernels in `shared`, and adds to them. So the batches of a sweep all time the same ones.
+  ClosingRound(const std::vector<ProblemSearch*>& searches, SharedLeaders& shared);
+
+  std::optional<Pick> next();
+
+ private:
+  struct KindRound {
+    std::vector<ProblemSearch*> searches;
+    std::vector<Candidate>* shared = nullptr;
+    std::vector<Candidate> leaders;  ///< Those that have had their turn.
+  };
+
+  /// Queues the measurements of the kind's next kernel. False if there is none.
+  bool queue_next_leader(KindRound& kind);
+
+  std::deque<KindRound> open_;
+  std::deque<Pick> queue_;
+};
+
+}  // namespace gemmtune
