@@ -258,6 +258,17 @@ TEST_F(RunTime, ScratchMemoryIsBoundedHoweverLargeKIs) {
   }
 }
 
+TEST(ScratchMemory, IsAllowedOnADeviceThatComesFromADatabase) {
+  History history;
+  Variant kernel = sample_kernel("mine");
+  kernel.manifest_text += "[scratch]\nsome = '4096'\n";
+  history.add(candidate_from(kernel), 1e-6);
+  history.store.commit();
+  const Chooser chooser(read_snapshot(history.path));
+  const Device& stored = chooser.snapshot().devices.begin()->second.device;
+  EXPECT_EQ(choose_within_memory(chooser, history.problem, stored).candidate.variant->name, "mine");
+}
+
 TEST_F(RunTime, RunsTheWinnerOfAReadOnlyDatabaseFromSeveralThreads) {
   const Record winner = table_from(folder, "run --size 48 --variant transposed --evals 1 --device cpu").at(0);
   const std::string before = folder.read("gemmtune.db");

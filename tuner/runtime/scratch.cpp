@@ -11,8 +11,12 @@ double scratch_limit(const Problem& problem, const Device& device) {
   // Packed panels and the parts of split-K grow with the number of work-groups that run at once.
   const double for_groups = std::max(256 * kMebibyte, 16 * kMebibyte * static_cast<double>(device.compute_units));
   const double for_aligned_copies = 1.5 * moved_bytes(problem);
-  return std::min(std::max(for_groups, for_aligned_copies),
-                  static_cast<double>(std::min(device.global_memory / 4, device.max_allocation)));
+  double limit = std::max(for_groups, for_aligned_copies);
+  for (const std::int64_t bytes : {device.global_memory / 4, device.max_allocation}) {
+    // A device that comes from a database may not tell.
+    if (bytes > 0) limit = std::min(limit, static_cast<double>(bytes));
+  }
+  return limit;
 }
 
 }  // namespace
