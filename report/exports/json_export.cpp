@@ -16,16 +16,48 @@ Json argument_json(const Argument& argument) {
   return argument.kind == ArgumentKind::local ? Json{{"local_bytes", value}} : value;
 }
 
+/// "null" is a buffer that this problem does without, such as the bias.
+std::string type_of(const Argument& argument, const std::vector<Operand>& operands) {
+  if (argument.kind == ArgumentKind::operand) return argument.index < operands.size() ? "buffer" : "null";
+  if (argument.kind == ArgumentKind::scratch) return "buffer";
+  if (argument.kind == ArgumentKind::local || !argument.type) return "local";
+  return traits(*argument.type).opencl_name;
+}
+
+/// By the names that the launches use. A kernel sees the operands of a column-major product exchanged.
+Json operands_json(const std::vector<Operand>& operands, const Problem& problem) {
+  Json result = Json::object();
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const bool exchanged = problem.layout == Layout::col && i < kC;
+    const Operand& given = operands[exchanged ? kA + kB - i : i];
+    result[operands[i].name] = {{"operand", given.name},
+                                {"role", name_of(given.role)},
+                                {"type", traits(given.type).name},
+                                {"bytes", static_cast<std::int64_t>(given.bytes())}};
+  }
+  return result;
+}
+
 Json kernel_json(const Row& row) {
   const Candidate candidate = candidate_of(row);
   const Manifest& manifest = *row.variant->manifest;
-  const Call call = plan_call(manifest, row.problem->problem, row.device->device, candidate.configuration);
+  const Problem& problem = row.problem->problem;
+  const Call call = plan_call(manifest, problem, row.device->device, candidate.configuration);
+  const std::vector<Operand> operands =
+      manifest.custom ? operands_of(*manifest.custom, problem, row.device->device) : operands_of(problem);
   Json launches = Json::array();
   for (const Launch& launch : call.launches) {
     Json arguments = Json::array();
-    for (const Argument& argument : launch.arguments) arguments.push_back(argument_json(argument));
-    launches.push_back(
-        {{"kernel", launch.kernel}, {"arguments", arguments}, {"global", launch.global}, {"local", launch.local}});
+    Json types = Json::array();
+    for (const Argument& argument : launch.arguments) {
+      arguments.push_back(argument_json(argument));
+      types.push_back(type_of(argument, operands));
+    }
+    launches.push_back({{"kernel", launch.kernel},
+                        {"arguments", arguments},
+                        {"argument_types", types},
+                        {"global", launch.global},
+                        {"local", launch.local}});
   }
   return {{"variant", row.variant->name},
           {"parameters", candidate.configuration},
@@ -34,7 +66,9 @@ Json kernel_json(const Row& row) {
           {"options", call.options},
           {"ptx_target", manifest.ptx_target},
           {"scratch_bytes", std::map(call.scratch.begin(), call.scratch.end())},
-          {"launches", launches}};
+          {"launches", launches},
+          {"buffers", operands_json(operands, problem)},
+          {"source", row.variant->source}};
 }
 
 }  // namespace
