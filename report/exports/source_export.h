@@ -1,12 +1,27 @@
 #pragma once
 
+#include "report/exports/decision_tree.h"
 #include "tuner/core/task.h"
 
 namespace gemmtune {
 
-/// A C header that builds and launches the kernel, for this problem or any other that its constraints allow.
-/// Its names start with `name`, which is an identifier.
-std::string source_header(const Candidate& candidate, const Problem& problem, const Device& device,
-                          const std::string& name);
+/// A device's kernels. If the tree's choice cannot run a problem, the first that can is taken.
+struct DeviceKernels {
+  Device device;
+  std::vector<Candidate> kernels;
+  DecisionTree tree;
+};
+
+/// What `export --as source` writes. Its devices have different names.
+struct SourceExport {
+  Problem tuned;  ///< One for which the first device's first kernel is chosen. It gives the precision.
+  std::vector<DeviceKernels> devices;
+};
+
+/// The OpenCL C of all the kernels.
+std::string source_program(const SourceExport& exported);
+
+/// A C header that chooses, builds and launches them. Its names start with `name`, which is an identifier.
+std::string source_header(const SourceExport& exported, const std::string& name);
 
 }  // namespace gemmtune

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "report/exports/source_export.h"
 #include "tuner/core/errors.h"
 #include "tuner/core/files.h"
 #include "tuner/core/text.h"
@@ -39,8 +38,8 @@ bool is_release_1_source(std::string_view file, const fs::path& header) {
 
 }  // namespace
 
-std::vector<Output> source_outputs(const Candidate& candidate, const Problem& problem, const Device& device,
-                                   const fs::path& out, const std::set<std::string>& known_sources) {
+std::vector<Output> source_outputs(const SourceExport& exported, const fs::path& out,
+                                   const std::set<std::string>& known_sources) {
   const fs::path path = out.extension() == ".cl" || out.extension() == ".h" ? out : out / "tuned_gemm.cl";
   std::string name = path.stem();
   std::ranges::replace(name, '-', '_');
@@ -52,8 +51,8 @@ std::vector<Output> source_outputs(const Candidate& candidate, const Problem& pr
   };
   const auto is_our_header = [](std::string_view file) { return is_unedited(file) || is_release_1_header(file); };
   std::vector<Output> outputs{
-      {fs::path(path).replace_extension(".cl"), is_our_source, with_checksum(candidate.variant->source)},
-      {header, is_our_header, with_checksum(source_header(candidate, problem, device, name))}};
+      {fs::path(path).replace_extension(".cl"), is_our_source, with_checksum(source_program(exported))},
+      {header, is_our_header, with_checksum(source_header(exported, name))}};
   for (Output& output : outputs) {
     if (output.path == out) output.is_ours = nullptr;
   }

@@ -1,5 +1,8 @@
+#include "kernels/registry.h"
 #include "tests/support/expect.h"
-#include "tests/support/process.h"
+#include "tests/support/history.h"
+#include "tests/support/real_machine.h"
+#include "tuner/space/variant_space.h"
 
 namespace gemmtune {
 namespace {
@@ -90,6 +93,36 @@ TEST(Shipping, AnExportedKernelRunsWithoutGemmtuneOnOtherShapesToo) {
   EXPECT_EQ(column(from_json(folder.read("table.json")), "parameters"),
             column(table_from(folder, "best"), "parameters"));
   EXPECT_THAT(column(from_json(folder.read("table.json"), "/0/kernel/launches"), "global"), Not(IsEmpty()));
+}
+
+TEST(Shipping, AnExportedSetChoosesAndTakesOffsetsEventsStridesAndABias) {
+  History history;
+  const Device pocl = RealMachine().pocl;
+  Device other = pocl;
+  std::tie(other.name, other.instance) = std::tuple("Another processor", "other");
+  for (const Device& device : {other, pocl}) {
+    history.device = device;
+    for (const std::int64_t m : {1, 40}) {
+      history.problem = shape(m, 40, 40);
+      for (const SharedVariant& kernel : built_in_kernels()) {
+        if (kernel->name != "naive" && (kernel->name != "transposed" || device.name != pocl.name)) continue;
+        const VariantSpace options = variant_space(*kernel->manifest, history.problem, device, {});
+        history.add({kernel, options.space.configuration(options.starts.at(0))},
+                    (kernel->name == "naive") == (m == 1) ? 1 : 3);
+      }
+    }
+  }
+  history.store.commit();
+  const Ending ending = shell(history.folder, R"(
+      gemmtune export --as source --kernels 2 --out few.cl
+      c++ -Wall -Wextra -Werror -fsyntax-only -x c++ few.h
+      cc -std=c99 -Wall -Wextra -Wpedantic -Werror -I. "$SOURCE/tests/end_to_end/export_user.c" -lOpenCL
+      ./a.out)");
+  EXPECT_EQ(ending.out,
+            "thin: naive, 0 wrong\nwide: trans, 0 wrong\nanother shape: trans, 0 wrong\n"
+            "aligned offsets: trans, 0 wrong\nodd offsets: trans, 0 wrong\ninterleaved: trans, 0 wrong\n"
+            "2 programs\nbias and relu: trans, 0 wrong\noverlap: -30\npast the end: -61\n")
+      << ending.err;
 }
 
 }  // namespace

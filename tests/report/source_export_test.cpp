@@ -2,6 +2,7 @@
 #include "kernels/registry.h"
 #include "report/exports/c_expression.h"
 #include "tests/support/expect.h"
+#include "tests/support/history.h"
 #include "tests/support/process.h"
 #include "tests/support/samples.h"
 #include "tuner/space/variant_space.h"
@@ -12,7 +13,8 @@ namespace {
 TEST(SourceExport, ExpressionsMeanInCWhatTheyMeanInAManifest) {
   const Folder folder;
   const Variant kernel = sample_kernel("any");
-  std::string program = source_header(candidate_from(kernel), shape(4, 4, 4), fake_gpu(), "any") + "int main(void) {\n";
+  std::string program =
+      source_header({shape(4, 4, 4), {{fake_gpu(), {candidate_from(kernel)}}}}, "any") + "int main(void) {\n";
   std::string expected;
   for (const char* text :
        {"-x // 4 + x % -3 + 7 % (x or 5)", "2 ** (x % 5) * ceil_div(x, 3) - round_up(x, 4)",
@@ -38,12 +40,105 @@ TEST(SourceExport, TheHeaderOfEachBuiltInKernelCompiles) {
   std::string all;
   for (const SharedVariant& kernel : built_in_kernels()) {
     const VariantSpace options = variant_space(*kernel->manifest, problem, hopper, {});
-    all += source_header({kernel, options.space.configuration(options.starts.at(0))}, problem, hopper, kernel->name);
+    const Candidate candidate{kernel, options.space.configuration(options.starts.at(0))};
+    all += source_header({problem, {{hopper, {candidate}}}}, kernel->name);
   }
   folder.write("all.c",
                all + "int main(void) { return !wgmma_supports(&wgmma_tuned) || !regtiled_supports(&regtiled_tuned); }");
   const Ending ending = shell(folder, "cc -std=c99 -Wall -Wno-unused-const-variable -Werror all.c -lOpenCL && ./a.out");
   EXPECT_EQ(ending.status, 0) << ending.err;
+}
+
+/// The first kernel is twice as fast on thin problems, and the second on the others.
+std::vector<TreeExample> thin_or_wide() {
+  std::vector<TreeExample> examples;
+  for (std::int64_t m = 1; m <= 4096; m *= 4) {
+    for (std::int64_t n = 1; n <= 4096; n *= 4)
+      examples.push_back({shape(m, n, 64), std::min(m, n) <= 16 ? std::vector{0.0, 1.0} : std::vector{1.0, 0.0}});
+  }
+  return examples;
+}
+
+TEST(DecisionTree, FindsTheRuleBehindItsExamples) {
+  const DecisionTree tree = fit_tree(thin_or_wide(), fake_gpu());
+  EXPECT_EQ(tree.leaves(), 2);
+  EXPECT_EQ(tree.choose(shape(20, 2'000'000'000, 2'000'000'000), fake_gpu()), 0);
+  EXPECT_EQ(tree.choose(shape(50, 50, 5), fake_gpu()), 1);
+}
+
+TEST(DecisionTree, FollowsEveryMeasurementButNoSmallPredictedGain) {
+  std::vector<TreeExample> examples = thin_or_wide();
+  examples.push_back({shape(300, 300, 300), {0, 0.01}});
+  EXPECT_EQ(fit_tree(examples, fake_gpu()).leaves(), 2);
+  for (std::size_t i = 0; i < 64; ++i) {
+    Problem problem = shape(500, 500 + i / 2, 500);
+    problem.ldc += i % 2;
+    examples.push_back({problem, i * i % 3 == 0 ? std::vector{0.0, 1.0} : std::vector{1.0, 0.0}, true});
+  }
+  const DecisionTree tree = fit_tree(examples, fake_gpu());
+  for (const TreeExample& example : examples) {
+    if (!example.is_measured) continue;
+    EXPECT_EQ(example.losses.at(tree.choose(example.problem, fake_gpu())), 0) << describe(example.problem);
+  }
+}
+
+/// Two sample kernels, each four times as fast as the other on two of four problems.
+class ExportedSet : public testing::Test {
+ protected:
+  void tune_on(const Device& device, const std::string& for_thin, const std::string& for_wide) {
+    history.device = device;
+    for (const std::int64_t m : {4, 8, 256, 512}) {
+      history.problem = shape(m, 256, 64);
+      history.add(candidate_from(sample_kernel(for_thin, "// " + for_thin)), m <= 8 ? 1 : 4);
+      history.add(candidate_from(sample_kernel(for_wide, "// " + for_wide)), m <= 8 ? 4 : 1);
+    }
+    history.store.commit();
+  }
+
+  /// The candidates that the header chooses for each m, on the device with this name.
+  std::string choices_on(const std::string& device) {
+    history.folder.write("choose.c", R"(#include "few.h"
+      int main(int count, char** words) {
+        for (int device = 0; device < few_DEVICES; ++device) {
+          for (int i = 2; i < count && strcmp(few_models[device].name, words[1]) == 0; ++i) {
+            few_call call = {.problem = {0, 0, 0, atoi(words[i]), 256, 64, 1, 64, 256, 256, 1, 0}};
+            few_plan plan;
+            const int chosen = few_describe(&plan, device, &call, 0);
+            printf("%.4s ", chosen < 0 ? "none" : few_candidates[chosen]);
+          }
+        }
+      })");
+    const Ending ending = shell(history.folder, "cc -std=c99 -Wall -Wextra -Werror choose.c -lOpenCL && ./a.out '" +
+                                                    device + "' 4 8 256 512 7");
+    return ending.out + ending.err;
+  }
+
+  History history;
+};
+
+TEST_F(ExportedSet, TellsItsLossAndWhatMoreKernelsWouldGain) {
+  tune_on(fake_gpu(), "thin", "wide");
+  EXPECT_THAT(gemmtune(history.folder, "export --as source --out few.cl").err,
+              AllOf(HasSubstr("the mean loss is 150.0% and the worst 300.0%"),
+                    HasSubstr("warning: that is a large loss. With --kernels 2 the mean would be 0.0%")));
+  EXPECT_THAT(gemmtune(history.folder, "export --as source --out few.cl --size 4x256x64").err,
+              HasSubstr("loss against the problem's winner is 0.0%"));
+  EXPECT_THAT(gemmtune(history.folder, "export --as source --out few.cl --kernels 3").err,
+              AllOf(HasSubstr("the mean loss is 0.0%"), Not(HasSubstr("warning"))));
+  EXPECT_EQ(choices_on("Fake GPU"), "thin thin wide wide none ");
+  EXPECT_THAT(gemmtune(history.folder, "export --as json --out few.json --kernels 3").err,
+              HasSubstr("--kernels needs --as source"));
+}
+
+TEST_F(ExportedSet, HoldsEachDevicesOwnKernels) {
+  Device other = fake_gpu("1");
+  other.name = "Other \"GPU\" */";
+  tune_on(fake_gpu(), "thin", "wide");
+  tune_on(other, "wide", "huge");
+  EXPECT_THAT(gemmtune(history.folder, "export --as source --out few.cl").err, HasSubstr("--device all"));
+  ASSERT_EQ(gemmtune(history.folder, "export --as source --out few.cl --kernels 2").status, 0);
+  EXPECT_EQ(choices_on("Fake GPU"), "thin thin wide wide none ");
+  EXPECT_EQ(choices_on(other.name), "wide wide huge huge none ");
 }
 
 }  // namespace

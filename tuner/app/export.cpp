@@ -10,86 +10,38 @@
 #include "report/exports/source_files.h"
 #include "report/exports/t4_export.h"
 #include "report/page/page.h"
-#include "results/summaries.h"
+#include "tuner/app/export_choice.h"
 #include "tuner/core/errors.h"
 #include "tuner/core/files.h"
 #include "tuner/core/outputs.h"
 #include "tuner/core/warn.h"
-#include "tuner/runtime/chooser.h"
 #include "tuner/space/expression/tokens.h"
-#include "tuner/sweep/cells.h"
 
 namespace gemmtune {
 namespace {
 
-struct Exported {
-  Candidate candidate;
-  Problem problem;
-  const StoredDevice* device = nullptr;
-};
-
-Precision precision_in(const OptionCells& shapes) {
-  try {
-    return parse_precision(shapes.at("precision"));
-  } catch (const InputError& error) {
-    throw InputError("--precision: {}", error.what());
-  }
-}
-
-/// The one kernel for all of a device's shapes in one precision.
-Exported single_kernel(const OptionCells& shapes, std::vector<Leaderboard> leaderboards) {
-  for (Leaderboard& leaderboard : leaderboards)
-    std::erase_if(leaderboard.ranking, [](const Row* row) {
-      return row->variant->kind != VariantKind::kernel || !row->variant->family.empty();
-    });
-  std::vector<SingleChoice> choices = single_choices(leaderboards);
-  std::erase_if(choices, [&](const SingleChoice& one) {
-    return one.problems == 0 || (shapes.contains("precision") && one.precision != precision_in(shapes));
-  });
-  if (choices.empty())
-    throw InputError("the database has no correct GEMM kernel in that precision; --as json describes other kernels");
-  if (choices.size() > 1) throw InputError("several precisions are tuned; choose one with --precision");
-  const Row* row = choices[0].row;
-  if (row == nullptr)
-    throw InputError("no kernel has been timed on all shapes; name one shape with --size, or some with --sweep");
-  if (row->stale) tell("warning: the winner is stale.");
-  return {candidate_of(*row), row->problem->problem, row->device};
-}
-
-Exported pick(const OptionCells& shapes, const Chooser& chooser) {
-  std::map<std::string, const StoredDevice*> devices;
-  for (const Leaderboard& leaderboard : chooser.leaderboards()) {
-    if (leaderboard.device->device.type != DeviceType::host) devices[leaderboard.device->label] = leaderboard.device;
-  }
-  if (devices.empty()) throw InputError("the database has no result on an OpenCL device");
-  if (devices.size() > 1)
-    throw InputError("several devices are tuned; choose one, as in --device '{}'", devices.begin()->first);
-  const std::vector<Request> requests = shapes_of(shapes, "precision");
-  if (requests.empty()) return single_kernel(shapes, chooser.leaderboards());
-  if (requests.size() > 1) throw InputError("name one problem; these options stand for {}", requests.size());
-  const Choice choice = chooser.choose(requests[0].problem, devices.begin()->second->device);
-  tell("{}: {}.", choice.candidate.variant->name, choice.reason);
-  return {choice.candidate, requests[0].problem, devices.begin()->second};
-}
-
-void export_source(Snapshot snapshot, const OptionCells& shapes, const std::string& path,
+void export_source(Snapshot snapshot, const ExportChoice& choice, const std::string& path,
                    const std::vector<Input>& inputs) {
   std::set<std::string> known_sources;
   for (const auto& entry : snapshot.variants) known_sources.insert(entry.second->source);
-  const Chooser chooser(std::move(snapshot));
-  const auto [candidate, problem, device] = pick(shapes, chooser);
-  const std::vector<Output> outputs = source_outputs(candidate, problem, device->device, path, known_sources);
+  const std::vector<Output> outputs =
+      source_outputs(kernels_to_export(std::move(snapshot), choice), path, known_sources);
   if (outputs[0].path.has_parent_path()) make_folder(outputs[0].path.parent_path());
   write_outputs(outputs, inputs);
-  tell("Wrote {} and {}: {}.", outputs[0].path.string(), outputs[1].path.string(), describe(candidate));
+  tell("Wrote {} and {}.", outputs[0].path.string(), outputs[1].path.string());
 }
 
 }  // namespace
 
-void export_winners(const View& view, const OptionCells& shapes, ExportFormat format, const std::string& path) {
+void export_winners(const View& view, const OptionCells& shapes, ExportFormat format, const std::string& path,
+                    std::optional<std::size_t> kernels) {
+  if (kernels && format != ExportFormat::source) throw InputError("--kernels needs --as source");
   Snapshot snapshot = read_view(view, format == ExportFormat::t4 ? Extent::samples : Extent::all);
   const std::vector<Input> inputs = inputs_of(view, {&snapshot});
-  if (format == ExportFormat::source) return export_source(std::move(snapshot), shapes, path, inputs);
+  if (format == ExportFormat::source) {
+    const bool several_devices = kernels.has_value() || !view.devices.empty();
+    return export_source(std::move(snapshot), {shapes, kernels.value_or(1), several_devices}, path, inputs);
+  }
   if (const std::vector<Request> requests = shapes_of(shapes); !requests.empty()) narrow_to(requests, snapshot);
   const auto text_of = format == ExportFormat::json ? winners_json
                        : format == ExportFormat::t4 ? t4_json

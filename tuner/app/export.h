@@ -2,6 +2,7 @@
 
 #include <array>
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "tuner/app/view.h"
@@ -17,8 +18,10 @@ struct Names<ExportFormat> {
   static constexpr std::array kNames{"source", "json", "t4", "clblast"};
 };
 
-/// Writes the winners of the shapes, or with none of all problems.
-void export_winners(const View& view, const OptionCells& shapes, ExportFormat format, const std::string& path);
+/// Writes the winners of the shapes, or with none of all problems. `kernels` is the most that a source export may
+/// have for a device.
+void export_winners(const View& view, const OptionCells& shapes, ExportFormat format, const std::string& path,
+                    std::optional<std::size_t> kernels);
 
 /// Writes the HTML page and its CSV files. The database `baseline`, unless it is empty, is compared with.
 void write_report(const View& view, const std::string& baseline, const std::filesystem::path& folder);

@@ -134,19 +134,22 @@ ExitStatus export_command(CommandLine& line) {
   std::string format;
   std::string path;
   OptionCells shapes;
+  std::optional<std::size_t> kernels;
   add_view(line, view);
   line.value({"--as", "FORMAT",
-              "source: one kernel and a header that launches it; json: all winners; t4: all results; clblast: a header "
+              "source: kernels and a header that runs them; json: all winners; t4: all results; clblast: a header "
               "that tunes CLBlast"},
              format);
   line.value({"--out", "PATH", "The file to write. For source: a folder, or NAME.cl or NAME.h for both of these"},
              path);
+  line.value({"--kernels", "N", "For source: up to N kernels for each device, which together lose least (1)"}, kernels,
+             whole_number(1));
   add_columns(line, shapes, is_shape_column);
   line.parse();
   const std::vector<std::string> formats(Names<ExportFormat>::kNames.begin(), Names<ExportFormat>::kNames.end());
   if (std::ranges::count(formats, format) == 0) throw InputError("--as: {}", suggestion(format, formats));
   if (path.empty()) throw InputError("name the file to write with --out");
-  export_winners(view, shapes, parse_name<ExportFormat>(format), path);
+  export_winners(view, shapes, parse_name<ExportFormat>(format), path, kernels);
   return ExitStatus::done;
 }
 

@@ -100,23 +100,12 @@ bool passes(const Manifest& manifest, const std::function<bool(const ArgumentFor
       manifest.launches, [&](const LaunchForm& launch) { return std::ranges::any_of(launch.arguments, is_wanted); });
 }
 
-/// Whether the fact can reach the kernel or decide if it runs.
-bool takes_fact(const Manifest& manifest, std::string_view name) {
-  const auto reads = [&](const Expression& one) { return one.term != nullptr && reads_fact(one, name); };
-  return std::ranges::any_of(manifest.defines, reads, &NamedExpression::value) ||
-         std::ranges::any_of(manifest.supports, reads) ||
-         passes(manifest, [&](const ArgumentForm& form) { return reads(form.value); });
-}
-
 /// The part of the problem that the kernel would know nothing of.
 std::string why_uninformed(const Manifest& manifest, const Problem& given) {
   if (manifest.launches.empty()) return {};
   const Problem problem = as_row_major(given);
   if (problem.batch > 1 && !takes_batches(manifest)) return "the kernel takes no batch: no launch passes stride_c";
-  const auto is_bias = [](const ArgumentForm& form) {
-    return form.kind == ArgumentKind::operand && form.index == kBias;
-  };
-  if (problem.bias != Bias::none && !passes(manifest, is_bias)) return "the kernel takes no bias: no launch passes it";
+  if (problem.bias != Bias::none && !takes_bias(manifest)) return "the kernel takes no bias: no launch passes it";
   for (const auto& [needed, fact] : {std::pair{problem.activation != Activation::none, "activation"},
                                      {problem.fp32_output, "output_bytes"},
                                      {problem.stride_a.has_value(), "stride_a"},
@@ -134,6 +123,18 @@ bool takes_batches(const Manifest& manifest) {
   const bool is_library = manifest.launches.empty();
   return is_library ||
          passes(manifest, [](const ArgumentForm& form) { return form.text == "stride_c" || form.text == "batch"; });
+}
+
+bool takes_bias(const Manifest& manifest) {
+  return passes(manifest,
+                [](const ArgumentForm& form) { return form.kind == ArgumentKind::operand && form.index == kBias; });
+}
+
+bool takes_fact(const Manifest& manifest, std::string_view name) {
+  const auto reads = [&](const Expression& one) { return one.term != nullptr && reads_fact(one, name); };
+  return std::ranges::any_of(manifest.defines, reads, &NamedExpression::value) ||
+         std::ranges::any_of(manifest.supports, reads) ||
+         passes(manifest, [&](const ArgumentForm& form) { return reads(form.value); });
 }
 
 std::string why_kernel_cannot(const Manifest& manifest, const Problem& problem, const Device& device) {

@@ -28,6 +28,10 @@ struct VariantSpace {
 };
 
 bool takes_batches(const Manifest& manifest);
+bool takes_bias(const Manifest& manifest);
+
+/// Whether the fact can reach the kernel or decide if it runs.
+bool takes_fact(const Manifest& manifest, std::string_view name);
 
 /// Why the kernel cannot solve the problem on the device; empty if it can.
 std::string why_kernel_cannot(const Manifest& manifest, const Problem& problem, const Device& device);

@@ -1,0 +1,128 @@
+#include "report/exports/c_kernel.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include "report/exports/c_expression.h"
+#include "report/templates.h"
+#include "tuner/space/call.h"
+#include "tuner/space/manifest/facts.h"
+#include "tuner/space/variant_space.h"
+
+namespace gemmtune {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+/// The facts that the header's gt_view and gt_extras hold.
+std::map<std::size_t, std::string> problem_variables() {
+  const Scope scope = fact_scope();
+  std::map<std::size_t, std::string> variables;
+  for (const std::string name : {"trans_a", "trans_b", "m", "n", "k", "batch", "lda", "ldb", "ldc", "alpha", "beta",
+                                 "stride_a", "stride_b", "stride_c"}) {
+    variables[scope.at(name).term->place] = "v." + name;
+  }
+  for (const std::string name : {"bias", "activation", "output_bytes"})
+    variables[scope.at(name).term->place] = "e." + name;
+  return variables;
+}
+
+void add_conditions(const Manifest& manifest, const CTranslator& translator, Lines& lines) {
+  if (!takes_batches(manifest)) lines.emplace_back("  if (v.batch > 1) return 0;");
+  if (!takes_bias(manifest)) lines.emplace_back("  if (e.uses_bias) return 0;");
+  for (const char* fact : {"activation", "output_bytes", "stride_a", "stride_b", "stride_c"}) {
+    if (!takes_fact(manifest, fact)) lines.push_back(fmt::format("  if (e.uses_{}) return 0;", fact));
+  }
+  for (const auto* list : {&manifest.supports, &manifest.constraints}) {
+    for (const Expression& condition : *list) {
+      const std::string code = translator.code(condition);
+      if (code != "1.0") lines.push_back(fmt::format("  if ({} == 0) return 0;", code));
+    }
+  }
+}
+
+void add_build(const Candidate& candidate, std::string options, const CTranslator& translator, Lines& lines) {
+  const Manifest& manifest = *candidate.variant->manifest;
+  for (const auto& [name, value] : candidate.configuration) {
+    if (std::ranges::count(manifest.launch_only, name) == 0) options += fmt::format(" -D{}={}", name, value);
+  }
+  lines.push_back(fmt::format("  plan->options = {};\n  plan->last_options = {};\n  plan->ptx_target = {};",
+                              c_string(options), c_string(manifest.options), c_string(manifest.ptx_target)));
+  lines.emplace_back("  GT_DEFINE(\"TRANS_A\", v.trans_a);\n  GT_DEFINE(\"TRANS_B\", v.trans_b);");
+  for (const auto& [name, value] : manifest.defines)
+    lines.push_back(fmt::format("  GT_DEFINE({}, {});", c_string(name), translator.code(value)));
+}
+
+void add_launch(const LaunchForm& form, std::size_t index, Precision precision, const CTranslator& translator,
+                Lines& lines) {
+  lines.push_back(form.when ? fmt::format("  if ({} != 0) {{", translator.code(*form.when)) : "  {");
+  lines.push_back(fmt::format("    GT_LAUNCH({}, {}, {});", index, c_string(form.kernel), form.global.size()));
+  for (const ArgumentForm& argument : form.arguments) {
+    if (argument.kind == ArgumentKind::operand || argument.kind == ArgumentKind::scratch) {
+      const char* macro = argument.kind == ArgumentKind::operand ? "GT_OPERAND" : "GT_SCRATCH";
+      lines.push_back(fmt::format("    {}({}, {});", macro, index, argument.index));
+    } else if (argument.type) {
+      lines.push_back(fmt::format("    GT_SCALAR({}, cl_{}, {});", index,
+                                  traits(resolved(*argument.type, precision)).opencl_name,
+                                  translator.code(argument.value)));
+    }
+  }
+  for (const auto& [member, sizes] : {std::pair{"global", &form.global}, {"local", &form.local}}) {
+    for (std::size_t axis = 0; axis < sizes->size(); ++axis) {
+      lines.push_back(fmt::format("    plan->launch[{}].{}[{}] = (size_t){};", index, member, axis,
+                                  translator.code(sizes->at(axis))));
+    }
+  }
+  lines.emplace_back("  }");
+}
+
+/// Only the smaller branch is nested, so that no tree is too deep for a compiler.
+void add_decision(const DecisionTree& tree, std::size_t first, const CTranslator& translator, const std::string& indent,
+                  Lines& lines) {
+  const DecisionTree* node = &tree;
+  while (!node->branches.empty()) {
+    const std::size_t nested = node->branches[0].leaves() <= node->branches[1].leaves() ? 0 : 1;
+    lines.push_back(fmt::format("{}if ({} {} {:#}) {{", indent, translator.code(node->feature),
+                                nested == 0 ? "<=" : ">", node->threshold));
+    add_decision(node->branches[nested], first, translator, indent + "  ", lines);
+    lines.push_back(indent + '}');
+    node = &node->branches[1 - nested];
+  }
+  lines.push_back(fmt::format("{}return {};", indent, first + node->kernel));
+}
+
+}  // namespace
+
+std::string c_kernel_plan(const Candidate& candidate, Precision precision, const Device& device,
+                          const std::string& options) {
+  const Manifest& manifest = *candidate.variant->manifest;
+  const std::vector<Value> facts = facts_of({.precision = precision}, device);
+  Point point;
+  for (const Parameter& parameter : manifest.parameters) point.push_back(candidate.configuration.at(parameter.name));
+  const CTranslator translator({facts, point}, problem_variables());
+  Lines lines;
+  add_conditions(manifest, translator, lines);
+  add_build(candidate, options + precision_options(precision), translator, lines);
+  for (std::size_t i = 0; i < manifest.scratch.size(); ++i) {
+    lines.push_back(fmt::format("  plan->scratch_bytes[{}] = (size_t)gt_max(1, {});", i,
+                                translator.code(manifest.scratch[i].value)));
+  }
+  for (std::size_t i = 0; i < manifest.launches.size(); ++i)
+    add_launch(manifest.launches[i], i, precision, translator, lines);
+  return join(lines, "\n");
+}
+
+std::string c_decision(const DecisionTree& tree, std::size_t first) {
+  Lines lines;
+  add_decision(tree, first, CTranslator({}, problem_variables()), "    ", lines);
+  return join(lines, "\n");
+}
+
+std::string c_words(std::span<const char* const> names) {
+  Lines values;
+  for (const char* name : names)
+    values.push_back(CTranslator({}, {}).code(parse_expression(fmt::format("'{}'", name), {})));
+  return join(values, ", ");
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "report/exports/decision_tree.h"
+#include "tuner/core/task.h"
+
+/// The bodies of an exported header's functions that differ from kernel to kernel. They see the problem as `v` and `e`.
+namespace gemmtune {
+
+/// C statements that return 0 unless the kernel can run the problem, and otherwise describe its call in `plan`.
+/// `options` go before the kernel's own build options.
+std::string c_kernel_plan(const Candidate& candidate, Precision precision, const Device& device,
+                          const std::string& options);
+
+/// C statements that return the tree's choice, with `first` added.
+std::string c_decision(const DecisionTree& tree, std::size_t first);
+
+/// The values by which those statements know an enum's members, in its order and with commas between them.
+std::string c_words(std::span<const char* const> names);
+
+}  // namespace gemmtune
