@@ -86,6 +86,7 @@ set_target_properties(gemmtune_library PROPERTIES OUTPUT_NAME gemmtune EXPORT_NA
                       SOVERSION 1 CXX_VISIBILITY_PRESET default INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON
                       INSTALL_RPATH_USE_LINK_PATH ON)
 
+include(cmake/preload.cmake)
 include(cmake/install.cmake)
 
 if(GEMMTUNE_TESTS)

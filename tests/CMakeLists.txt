@@ -8,7 +8,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(tiny_.*|.*_benchmark)\\.cpp$")
 add_executable(gemmtune_tests ${sources})
 set_target_properties(gemmtune_tests PROPERTIES UNITY_BUILD ON)
-add_dependencies(gemmtune_tests gemmtune gemmtune-mpi time_calls)
+add_dependencies(gemmtune_tests gemmtune gemmtune-mpi gemmtune_exec gemmtune_record time_calls time_clblast)
 
 add_executable(coordinator_benchmark cluster/coordinator_benchmark.cpp support/samples.cpp)
 target_link_libraries(coordinator_benchmark PRIVATE gemmtune_mpi_link)

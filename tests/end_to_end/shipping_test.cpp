@@ -24,7 +24,7 @@ TEST(Shipping, TheExamplesBuildAgainstAnInstalledCopyThatHasMoved) {
   EXPECT_EQ(ending.out,
             "C[0] = 1024, by tiled (tuned for this problem)\n58 64\n139 154\n"
             "gemmtune_close gemmtune_dgemm gemmtune_enqueue gemmtune_error gemmtune_explain gemmtune_explain_call "
-            "gemmtune_forget_queue gemmtune_gemm gemmtune_open gemmtune_sgemm\n");
+            "gemmtune_forget_queue gemmtune_gemm gemmtune_open gemmtune_private_serve gemmtune_sgemm\n");
 }
 
 TEST(Shipping, TheProgramLoadsNoLibraryFromTheWorkingFolder) {
@@ -41,6 +41,8 @@ TEST(Shipping, TheDebianPackageRunsASweepAndAReport) {
     dpkg-deb --field packed/*.deb Depends
     dpkg-deb --extract packed/*.deb root
     root/usr/bin/gemmtune run root/usr/share/gemmtune/sweeps/quickstart.csv --variant openblas >&2
+    root/usr/bin/gemmtune exec -- true
+    root/usr/bin/gemmtune record --out app.csv -- true
     root/usr/bin/gemmtune report)sh");
   ASSERT_EQ(ending.status, 0) << ending.err;
   EXPECT_THAT(ending.out, AllOf(HasSubstr("opencl-icd"), HasSubstr("libsqlite")));

@@ -59,6 +59,13 @@ std::string import_totals(const CallTally& tally) {
 
 }  // namespace
 
+Table sweep_table(const std::vector<Request>& requests) {
+  Table table;
+  for (const Request& request : requests) append_sweep_rows(request, request.weight, false, table);
+  table.heading = table.rows.front();
+  return table;
+}
+
 CommandOutput import_logs(const ImportOptions& options) {
   if (options.files.empty()) throw InputError("name a log of {}, or a sweep file", kLogWriters);
   const CallTally tally = read_logs(options.files);

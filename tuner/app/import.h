@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tuner/app/command_output.h"
+#include "tuner/sweep/requests.h"
 
 namespace gemmtune {
 
@@ -16,5 +17,8 @@ struct ImportOptions {
 
 /// One sweep for all the files, with notes on what was assumed and left out. Throws InputError if it would be empty.
 CommandOutput import_logs(const ImportOptions& options);
+
+/// The sweep of one or more problems with their weights.
+Table sweep_table(const std::vector<Request>& requests);
 
 }  // namespace gemmtune

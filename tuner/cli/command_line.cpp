@@ -48,6 +48,19 @@ void CommandLine::parse() {
   }
 }
 
+std::vector<std::string> CommandLine::parse_with_program() {
+  const auto dashes = std::ranges::find(words_, "--");
+  std::vector<std::string> program(dashes == words_.end() ? dashes : dashes + 1, words_.end());
+  words_.erase(dashes, words_.end());
+  std::vector<std::string> before_dashes;
+  list({"program", "", "After --, the program and its arguments"}, before_dashes);
+  command_.allow_extras(program.empty());
+  parse();
+  if (program.empty() || !before_dashes.empty())
+    throw InputError("put -- between gemmtune's options and the program, as in: -- ./app --its-option");
+  return program;
+}
+
 std::string CommandLine::text() const { return join(words_, " "); }
 
 void begin_program(int argc, const char* const* argv) {

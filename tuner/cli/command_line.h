@@ -45,6 +45,8 @@ class CommandLine {
 
   /// Does not return after `--help` or a mistake.
   void parse();
+  /// The same for a command that ends with `-- PROGRAM ARGUMENT...`. Returns those words, which it does not look at.
+  std::vector<std::string> parse_with_program();
   [[nodiscard]] std::string text() const;
 
  private:

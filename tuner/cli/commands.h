@@ -29,6 +29,10 @@ ExitStatus export_command(CommandLine& line);
 ExitStatus precompile_command(CommandLine& line);
 ExitStatus merge_command(CommandLine& line);
 
+// program_commands.cpp
+ExitStatus record_command(CommandLine& line);
+ExitStatus exec_command(CommandLine& line);
+
 /// The parts of `run` that gemmtune-mpi shares.
 void add_run_options(CommandLine& line, RunOptions& options);
 ExitStatus print_winners(const CommandOutput& winners, Format format);

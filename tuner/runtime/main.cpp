@@ -5,7 +5,9 @@
 #include <set>
 
 #include "tuner/runtime/binaries.h"
+#include "tuner/runtime/call_shape.h"
 #include "tuner/runtime/queue_table.h"
+#include "tuner/runtime/stand_in.h"
 
 using namespace gemmtune;
 
@@ -20,6 +22,7 @@ struct gemmtune_library {
 
   Chooser chooser;
   QueueTable queues;
+  StandIn stand_in{chooser, queues};
   std::mutex texts_mutex;
   std::set<std::string> texts;
 };
@@ -121,6 +124,7 @@ void enqueue(gemmtune_library* library, const gemmtune_call& call) {
           problem,
           {{{call.a, call.offset_a}, {call.b, call.offset_b}, {call.c, call.offset_c}, {call.bias, call.offset_bias}}},
           {call.wait_list, call.wait_count}, call.event);
+  record_call(problem);
 }
 
 gemmtune_choice explain(gemmtune_library* library, const gemmtune_call& call) {
@@ -195,6 +199,12 @@ gemmtune_status gemmtune_explain_call(gemmtune_library* library, const gemmtune_
 
 void gemmtune_forget_queue(gemmtune_library* library, cl_command_queue queue) {
   if (library != nullptr) library->queues.forget(queue);
+}
+
+Handling gemmtune_private_serve(gemmtune_library* library, const InterceptedCall* call) {
+  Handling handling{};
+  guarded(GEMMTUNE_BAD_ARGUMENT, [&] { library->stand_in.serve(*call, handling); });
+  return handling;
 }
 
 const char* gemmtune_error(void) { return last_error.c_str(); }

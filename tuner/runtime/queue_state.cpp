@@ -88,7 +88,7 @@ void QueueState::launch(Plan& plan, const Problem& problem, const PerOperand<cl_
     std::size_t started = 0;
     try {
       bind(plan, problem, buffers);
-      for (; started < plan.launches.size(); ++started) {
+      for (; started < plan.launches.size(); ++started, ++launches_) {
         enqueue(wants_event && started + 1 == plan.launches.size(),
                 [&](auto* waits, auto* ends) { plan.launches[started].enqueue(queue_.commands, ends, waits); });
       }

@@ -47,6 +47,9 @@ class QueueState {
   void run(const Problem& problem, const PerOperand<Location>& locations, std::span<const cl_event> after,
            cl_event* done);
 
+  /// How many kernels have been enqueued.
+  [[nodiscard]] std::uint64_t launches() const { return launches_; }
+
  private:
   [[nodiscard]] Plan make_plan(const Problem& problem, std::map<std::string, std::string> refused);
 
@@ -67,6 +70,7 @@ class QueueState {
   std::size_t alignment_;
   std::map<Problem, Plan> plans_;
   ScratchBuffers scratch_;
+  std::uint64_t launches_ = 0;
   std::vector<cl::Event> waits_;  ///< What the next command waits for.
   cl::Event last_;                ///< The last command's, if it was wanted or the queue is out of order.
 };

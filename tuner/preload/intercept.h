@@ -1,0 +1,102 @@
+// What the stand-ins for each library's routines share.
+//
+// The code of this folder is loaded into every process of a program, so it needs only the C library: loading libstdc++
+// or OpenCL would put them before the program's own. It therefore throws nothing and has no guarded static variables.
+#pragma once
+
+#include <type_traits>
+
+#include "tuner/preload/intercepted_call.h"
+
+namespace gemmtune {
+
+/// Records the call, or tries to serve it: record.cpp and exec.cpp each define it for their library. It returns false
+/// if the real routine is to run, and otherwise sets the routine's status. `caller` is the routine's return address.
+bool take(InterceptedCall& call, const void* caller, int& status);
+
+/// The function of this name that the caller would reach if gemmtune were not preloaded; null if there is none.
+/// Results are kept by the name's address.
+void* find_original(const char* name, const void* caller);
+
+/// The same for the name of one of our stand-ins. Without an original, it ends the process as the dynamic linker would.
+void* original_of(void* stand_in, const void* caller);
+
+template <typename Function>
+Function* original(Function* stand_in, const void* caller) {
+  return reinterpret_cast<Function*>(original_of(reinterpret_cast<void*>(stand_in), caller));
+}
+
+/// Set while a stand-in runs. One routine often calls another, as cblas_sgemm calls sgemm_, and that is still one call.
+extern constinit thread_local bool is_intercepting;
+
+/// The body of every stand-in. `arguments` are its own, and the real routine gets them unchanged.
+template <typename Status, typename... Parameters>
+Status intercept(InterceptedCall call, const void* caller, Status (*stand_in)(Parameters...),
+                 std::type_identity_t<Parameters>... arguments) {
+  // A host BLAS may answer bad arguments with an exception or a longjmp, which would leave the flag set.
+  if (is_intercepting || (call.shape.callee == Callee::host_blas && !is_valid(call.shape)))
+    return original(stand_in, caller)(arguments...);
+  struct Flag {
+    Flag() { is_intercepting = true; }
+    ~Flag() { is_intercepting = false; }
+  } const flag;
+  int status = 0;
+  return take(call, caller, status) ? static_cast<Status>(status) : original(stand_in, caller)(arguments...);
+}
+
+/// An alpha or beta that is neither 0 nor 1.
+inline constexpr double kGeneralFactor = 0.5;
+
+/// For each type of element: its precision, and a factor as a real number.
+template <typename Element>
+struct Number;
+
+template <>
+struct Number<float> {
+  static constexpr CallShape kShape{.precision = {"fp32"}};
+  static double real(float value) { return value; }
+};
+
+template <>
+struct Number<double> {
+  static constexpr CallShape kShape{.precision = {"fp64"}};
+  static double real(double value) { return value; }
+};
+
+/// How every library lays out a complex number.
+template <typename Real>
+struct Complex {
+  Real re;
+  Real im;
+};
+
+template <typename Real>
+struct Number<Complex<Real>> {
+  static constexpr CallShape kShape = sizeof(Real) == 4 ? CallShape{.precision = {"complex64"}, .is_complex = true}
+                                                        : CallShape{.precision = {"complex128"}, .is_complex = true};
+  static double real(Complex<Real> value) { return value.im == 0 ? value.re : kGeneralFactor; }
+};
+
+/// The arguments of a routine in the order of BLAS, with the enumerators of CBLAS, which CLBlast shares.
+template <typename Element>
+CallShape shape_of(Callee callee, int layout, int trans_a, int trans_b, std::int64_t m, std::int64_t n, std::int64_t k,
+                   std::int64_t lda, std::int64_t ldb, std::int64_t ldc) {
+  const auto letter = [](int trans) -> char {
+    if (trans == 113 && !Number<Element>::kShape.is_complex) return 'T';
+    return trans >= 111 && trans <= 113 ? "NTC"[trans - 111] : 0;
+  };
+  return {.precision = Number<Element>::kShape.precision,
+          .m = m,
+          .n = n,
+          .k = k,
+          .lda = lda,
+          .ldb = ldb,
+          .ldc = ldc,
+          .callee = callee,
+          .layout = layout == 101 || layout == 102 ? "RC"[layout - 101] : '\0',
+          .trans_a = letter(trans_a),
+          .trans_b = letter(trans_b),
+          .is_complex = Number<Element>::kShape.is_complex};
+}
+
+}  // namespace gemmtune

@@ -1,0 +1,120 @@
+// Finds the routines that the stand-ins hide.
+#include <dlfcn.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <climits>
+#include <cstdio>
+
+#include "tuner/preload/intercept.h"
+
+/// Marks both preloaded libraries, so that neither takes the other for a real one.
+extern "C" const char gemmtune_private_preloaded = 1;
+
+namespace gemmtune {
+
+constinit thread_local bool is_intercepting = false;
+
+namespace {
+
+/// An original that was found. `caller` is null if it is the same for all callers.
+struct Known {
+  std::atomic<const void*> key;
+  const void* caller;
+  std::atomic<void*> original;
+};
+
+/// Entries are only added. One that finds no room near its place is looked up again at each call.
+constinit std::array<Known, 4096> known{};
+constexpr std::size_t kProbes = 32;
+
+Known& known_at(const void* key, const void* caller, std::size_t probe) {
+  const std::uint64_t mixed = reinterpret_cast<std::uintptr_t>(key) + 31 * reinterpret_cast<std::uintptr_t>(caller);
+  return known[((mixed * 0x9e3779b97f4a7c15 >> 40U) + probe) % known.size()];
+}
+
+void* recall(const void* key, const void* caller) {
+  for (std::size_t probe = 0; probe < kProbes; ++probe) {
+    const Known& entry = known_at(key, caller, probe);
+    void* original = entry.original;
+    if (original == nullptr) break;
+    if (entry.key == key && entry.caller == caller) return original;
+  }
+  return nullptr;
+}
+
+void remember(const void* key, const void* caller, void* original) {
+  // The library must outlast the entry, whatever the program closes.
+  if (Dl_info place{}; dladdr(original, &place) != 0) dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  for (std::size_t probe = 0; probe < kProbes; ++probe) {
+    Known& entry = known_at(key, caller, probe);
+    if (const void* none = nullptr; !entry.key.compare_exchange_strong(none, key)) continue;
+    entry.caller = caller;
+    entry.original = original;
+    return;
+  }
+}
+
+/// Looks in a loaded library and in those that it needs.
+void* find_in(const char* library, const char* name) {
+  void* handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+  if (handle == nullptr) return nullptr;
+  void* found = dlsym(handle, "gemmtune_private_preloaded") == nullptr ? dlsym(handle, name) : nullptr;
+  dlclose(handle);
+  return found;
+}
+
+void* find_in_any_library(const char* name) {
+  // dlopen must not be called while the list is walked, so each walk fetches one path.
+  struct Walk {
+    int to_skip;
+    std::array<char, PATH_MAX> path;
+  };
+  const auto step = [](dl_phdr_info* library, std::size_t /*size*/, void* data) {
+    Walk& walk = *static_cast<Walk*>(data);
+    if (walk.to_skip-- > 0) return 0;
+    std::snprintf(walk.path.data(), walk.path.size(), "%s", library->dlpi_name);
+    return 1;
+  };
+  for (int index = 0;; ++index) {
+    Walk walk{index, {}};
+    if (dl_iterate_phdr(step, &walk) == 0) return nullptr;
+    if (void* found = find_in(walk.path.data(), name)) return found;
+  }
+}
+
+/// Follows the dynamic linker: the global scope first, and then the caller's own libraries, since dlopen keeps those
+/// out of that scope. A tail call hides the caller, so last come all the others.
+void* search(const void* key, const char* name, const void* caller) {
+  void* found = dlsym(RTLD_NEXT, name);
+  const bool is_global = found != nullptr;
+  if (Dl_info place{}; found == nullptr && dladdr(caller, &place) != 0) found = find_in(place.dli_fname, name);
+  if (found == nullptr) found = find_in_any_library(name);
+  if (found != nullptr) remember(key, is_global ? nullptr : caller, found);
+  dlerror();  // The program must not see our failed lookups.
+  return found;
+}
+
+void* recall_either(const void* key, const void* caller) {
+  void* own = recall(key, caller);
+  return own != nullptr ? own : recall(key, nullptr);
+}
+
+}  // namespace
+
+void* find_original(const char* name, const void* caller) {
+  void* found = recall_either(name, caller);
+  return found != nullptr ? found : search(name, name, caller);
+}
+
+void* original_of(void* stand_in, const void* caller) {
+  if (void* found = recall_either(stand_in, caller)) return found;
+  Dl_info own{};
+  dladdr(stand_in, &own);
+  if (void* found = search(stand_in, own.dli_sname, caller)) return found;
+  std::fprintf(stderr, "gemmtune: the program calls %s, but has loaded no library that defines it\n", own.dli_sname);
+  _exit(127);
+}
+
+}  // namespace gemmtune

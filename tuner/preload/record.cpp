@@ -1,0 +1,76 @@
+// libgemmtune-record: counts each call in the memory of `gemmtune record`, and lets the real routine run.
+#include <pthread.h>
+
+#include <bit>
+#include <cstring>
+
+#include "tuner/preload/intercept.h"
+#include "tuner/preload/shared_memory.h"
+
+namespace gemmtune {
+namespace {
+
+static_assert(std::has_unique_object_representations_v<CallShape>);
+
+RecordedCalls* recorded_calls() {
+  static RecordedCalls* calls = nullptr;
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, [] { calls = attach<RecordedCalls>(); });
+  return calls;
+}
+
+/// A kernel may depend on whether a factor is 0, 1 or neither, but not on its value.
+unsigned kind_of(double factor) { return factor == 0 ? 0 : factor == 1 ? 1 : 2; }
+
+std::size_t hash_of(const CallShape& shape) {
+  std::uint64_t hash = 0;
+  for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, sizeof(CallShape) / 8>>(shape))
+    hash = (std::rotl(hash, 23) ^ word) * 0x9e3779b97f4a7c15;
+  return hash >> 32U;
+}
+
+/// Null if the table is full. An entry is filled before a slot names it, so a process may die at any point.
+RecordedCalls::Entry* entry_for(RecordedCalls& table, const CallShape& shape, double alpha, double beta) {
+  std::uint32_t made = 0;
+  for (std::size_t place = hash_of(shape);; ++place) {
+    std::atomic<std::uint32_t>& slot = table.slots[place % table.slots.size()];
+    std::uint32_t held = slot;
+    if (held == 0 && made == 0) {
+      if (table.entries_taken >= table.entries.size()) return nullptr;
+      made = ++table.entries_taken;
+      if (made > table.entries.size()) return nullptr;
+      RecordedCalls::Entry& entry = table.entries[made - 1];
+      entry.shape = shape;
+      entry.alpha = __builtin_isfinite(alpha) ? alpha : kGeneralFactor;
+      entry.beta = __builtin_isfinite(beta) ? beta : kGeneralFactor;
+    }
+    if (held == 0 && slot.compare_exchange_strong(held, made)) return &table.entries[made - 1];
+    RecordedCalls::Entry& entry = table.entries[held - 1];
+    if (std::memcmp(&entry.shape, &shape, sizeof shape) == 0 && kind_of(entry.alpha) == kind_of(alpha) &&
+        kind_of(entry.beta) == kind_of(beta))
+      return &entry;
+  }
+}
+
+void count(const CallShape& shape, double alpha, double beta) {
+  RecordedCalls* table = recorded_calls();
+  if (table == nullptr || alpha == 0 || !is_valid(shape)) return;
+  RecordedCalls::Entry* entry = entry_for(*table, shape, alpha, beta);
+  ++(entry != nullptr ? entry->calls : table->calls_without_room);
+}
+
+}  // namespace
+
+bool take(InterceptedCall& call, const void* /*caller*/, int& /*status*/) {
+  for (std::size_t i = 0; i < call.count; ++i) {
+    const Product product = call.product(i);
+    count(call.shape, product.alpha, product.beta);
+  }
+  return false;
+}
+
+}  // namespace gemmtune
+
+void gemmtune_private_record(const gemmtune::CallShape* shape, double alpha, double beta) {
+  if (!gemmtune::is_intercepting) gemmtune::count(*shape, alpha, beta);
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "tuner/core/problem.h"
+#include "tuner/preload/intercepted_call.h"
+
+namespace gemmtune {
+
+/// Throws InputError if no problem has the shape's precision. The result may still be impossible.
+Problem problem_of(const CallShape& shape, double alpha, double beta);
+
+/// Counts a call of the library, if the process runs under `gemmtune record`.
+void record_call(const Problem& problem);
+
+}  // namespace gemmtune
