@@ -28,7 +28,7 @@ class BatchTuner {
     if (is_search()) {
       search(batch);
     } else {
-      if (pass_ != Pass::answers) progress_.activity = pass_ == Pass::rivals ? "trying winners" : "timing libraries";
+      progress_.activity = pass_ == Pass::answers ? "first results" : pass_ == Pass::rivals ? "trying winners" : "timing libraries";
       run_phase(pass_ == Pass::answers ? &Scheduler::next_answer : &Scheduler::next_in_order, [&] { return end_; });
     }
     finish(batch);

@@ -21,7 +21,8 @@ constexpr std::size_t kMostAlwaysSearched = 8;
 /// Parts of the budget.
 constexpr double kForStoringProblems = 0.05;
 constexpr double kMostForHostLibraries = 0.08;
-constexpr double kMostForDeviceLibraries = 0.2;
+constexpr double kMostForDeviceLibraries = 0.3;
+constexpr double kMostForBuiltLibraries = 0.12;
 constexpr double kLeastForSearch = 0.15;
 constexpr double kForSearch = 0.4;
 
@@ -78,14 +79,20 @@ Requests representatives_for(const RunState& run, const Requests& requests) {
   return kept_among(affordable, static_cast<std::size_t>(std::clamp<double>(all / each, 1, kBatchSize)));
 }
 
+/// Moves the first request of each family and precision to the front, and returns their number.
+std::size_t lead_with_each_kind(Requests& requests) {
+  std::map<Kind, const Request*> first;
+  for (const Request* one : requests) first.emplace(kind_of(one->problem), one);
+  std::stable_partition(requests.begin(), requests.end(),
+                        [&](const Request* one) { return first.at(kind_of(one->problem)) == one; });
+  return first.size();
+}
+
 /// The requests by cost, but first some that are spread over all of them: neighbours by cost are often all but equal.
 /// One of each family and precision leads, so that there is something to ship for each.
 Requests spread_first(const Requests& requests) {
   Requests order = kept_among(requests, std::min(kBatchSize, 1 + requests.size() / 4));
-  std::map<Kind, const Request*> costliest;
-  for (const Request* one : order) costliest.emplace(kind_of(one->problem), one);
-  std::stable_partition(order.begin(), order.end(),
-                        [&](const Request* one) { return costliest.at(kind_of(one->problem)) == one; });
+  lead_with_each_kind(order);
   const std::unordered_set<const Request*> first(order.begin(), order.end());
   std::ranges::copy_if(requests, std::back_inserter(order), [&](const Request* one) { return !first.contains(one); });
   return order;
@@ -105,7 +112,7 @@ void store_problems(RunState& run, const Requests& requests) {
 /// The search gives up time if that lets all other problems have an answer.
 Seconds time_for_search(const RunState& run, const Requests& unanswered) {
   // Beside the work that grows with a problem, there is sampling, and now and then a build.
-  const Seconds overhead = useful_search_time(run) / 30;
+  const Seconds overhead = useful_search_time(run) / 40;
   Seconds spare = run.end() - now();
   for (const Request* request : unanswered) spare -= answer_time_of(run, *request) + overhead;
   const bool could_answer_all = spare > -run.budget() / 2;
@@ -113,17 +120,23 @@ Seconds time_for_search(const RunState& run, const Requests& unanswered) {
                           : kForSearch * run.budget();
 }
 
-void search_representatives(RunState& run, const Requests& representatives, const Requests& unanswered) {
-  const auto pass = [&](Pass which, Seconds time) {
-    if (now() < run.end() && interrupted() == 0)
-      run_batch(run, representatives, which, std::min<Instant>(run.end(), now() + time));
+void search_representatives(RunState& run, Requests representatives, const Requests& unanswered) {
+  const std::size_t kinds = lead_with_each_kind(representatives);
+  const auto after = [&](double share) -> Instant { return now() + share * run.budget(); };
+  const auto pass = [&](Pass which, Batch batch, Instant end) {
+    end = std::min(end, run.end());
+    if (now() < end && interrupted() == 0) run_batch(run, batch, which, end);
   };
   run.summary.representatives = representatives.size();
   const std::size_t all = std::exchange(run.problems_sharing, representatives.size());
-  pass(Pass::answers, run.budget());
-  pass(Pass::host_libraries, kMostForHostLibraries * run.budget());
-  pass(Pass::device_libraries, kMostForDeviceLibraries * run.budget());
-  pass(Pass::quick_search, time_for_search(run, unanswered));
+  pass(Pass::answers, representatives, run.end());
+  pass(Pass::host_libraries, representatives, after(kMostForHostLibraries));
+  // A library may compile for long before its first call in a precision, and a build that is cut short is lost.
+  const Instant libraries_end = after(kMostForDeviceLibraries);
+  pass(Pass::device_libraries, Batch(representatives).first(kinds), libraries_end);
+  pass(Pass::device_libraries, representatives, std::min(libraries_end, after(kMostForBuiltLibraries)));
+  const Seconds search_time = time_for_search(run, unanswered);
+  pass(Pass::quick_search, representatives, now() + search_time);
   run.problems_sharing = all;
 }
 
