@@ -14,6 +14,7 @@ namespace {
 
 constexpr double kMostForFinals = 0.15;
 constexpr double kMostForClosing = 0.15;
+constexpr double kLeastWorthResuming = 0.05;
 /// Warm starts come from the batch's own problems, and from this many others of the database.
 constexpr int kProblemsForWarmStarts = 1000;
 constexpr Seconds kLongestFinal{10};
@@ -28,7 +29,9 @@ class BatchTuner {
     if (is_search()) {
       search(batch);
     } else {
-      progress_.activity = pass_ == Pass::answers ? "first results" : pass_ == Pass::rivals ? "trying winners" : "timing libraries";
+      progress_.activity = pass_ == Pass::answers  ? "first results"
+                           : pass_ == Pass::rivals ? "trying winners"
+                                                   : "timing libraries";
       run_phase(pass_ == Pass::answers ? &Scheduler::next_answer : &Scheduler::next_in_order, [&] { return end_; });
     }
     finish(batch);
@@ -40,9 +43,22 @@ class BatchTuner {
   void search(Batch batch) {
     // Until each problem has an answer, nothing is held back for the later phases.
     const auto reserve = [&](Seconds later) { return has_answers() ? later : Seconds(0); };
-    run_phase(&Scheduler::next, [&] { return end_ - reserve(finals_reserve() + closing_reserve()); });
-    progress_.activity = "closing round";
-    run_phase(&Scheduler::next_closing, [&] { return end_ - finals_reserve(); });
+    const auto search_and_close = [&](const std::function<Instant()>& search_end) {
+      progress_.activity = "searching";
+      const bool has_more = run_phase(&Scheduler::next, search_end);
+      progress_.activity = "closing round";
+      run_phase(&Scheduler::next_closing, [&] { return end_ - finals_reserve(); });
+      return has_more;
+    };
+    bool has_more = search_and_close([&] { return end_ - reserve(finals_reserve() + closing_reserve()); });
+    // The closing round is often done early, since neighbours have tried each other's leaders already.
+    while (has_more && interrupted() == 0) {
+      const Seconds spare = end_ - finals_reserve() - now();
+      if (spare < std::max(kLeastWorthResuming * budget_, 2 * run_.grace)) break;
+      has_more = search_and_close([end = now() + 0.7 * spare] { return end; });
+    }
+    for (const Scheduler& schedule : schedules_)
+      run_.shared_leaders[device_id(schedule.device())] = schedule.shared_leaders();
     progress_.activity = "finals";
     run_finals(batch);
   }
@@ -224,13 +240,16 @@ class BatchTuner {
     return outcome.has_value();
   }
 
-  void run_phase(std::optional<Pick> (Scheduler::*next)(), const std::function<Instant()>& deadline) {
+  /// True if the phase was cut short by its deadline.
+  bool run_phase(std::optional<Pick> (Scheduler::*next)(), const std::function<Instant()>& deadline) {
     while (interrupted() == 0 && now() < deadline() && feed(next)) collect(now() + kTick);
+    const bool cut_short = now() >= deadline();
     store_.commit();
     executor_.withdraw();
     for (const Instant last = now() + run_.grace; collect(last);) store_.commit();
     executor_.cancel();
     for (ProblemSearch& search : searches_) search.abandon_pending();
+    return cut_short;
   }
 
   /// Empty if nothing has changed since the problem's last final.

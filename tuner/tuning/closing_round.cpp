@@ -10,6 +10,7 @@ using Searches = std::vector<ProblemSearch*>;
 
 constexpr std::size_t kMostLeaders = 64;
 constexpr std::size_t kNearestTimed = 6;
+constexpr int kMostAllRounders = 4;
 
 /// A candidate earns its share of the winner's speed on a problem; cubing it favours near-winners.
 double merit_on(const ProblemSearch& search, Seconds time) {
@@ -46,15 +47,16 @@ std::vector<Candidate> by_added_merit(const Searches& searches, const std::vecto
   return result;
 }
 
-/// The first is the best kernel that every problem admits. Each later one adds most to those before it.
-std::optional<Candidate> next_leader(const Searches& searches, const std::vector<Candidate>& leaders) {
-  const std::vector<Candidate> order = by_added_merit(searches, leaders);
-  if (order.empty()) return std::nullopt;
-  if (!leaders.empty()) return order.front();
-  const auto everywhere = std::ranges::find_if(order, [&](const Candidate& candidate) {
-    return std::ranges::all_of(searches, [&](const ProblemSearch* one) { return one->allows(candidate); });
-  });
-  return everywhere != order.end() ? *everywhere : order.front();
+/// The best kernel that every problem admits, and that has not had its turn.
+std::optional<Candidate> next_all_rounder(const Searches& searches, const std::vector<Candidate>& leaders) {
+  for (const Candidate& candidate : by_added_merit(searches, {})) {
+    const auto is_same = [&](const Candidate& leader) { return describe(leader) == describe(candidate); };
+    if (std::ranges::all_of(searches, [&](const ProblemSearch* one) { return one->allows(candidate); }) &&
+        std::ranges::none_of(leaders, is_same)) {
+      return candidate;
+    }
+  }
+  return std::nullopt;
 }
 
 /// Whether even the best of the candidate's variant is far behind the earlier leaders on the problem.
@@ -81,29 +83,40 @@ void sort_by_nearness(const Candidate& candidate, const Searches& all, Searches&
 
 }  // namespace
 
-ClosingRound::ClosingRound(const Searches& searches, SharedLeaders& shared) {
+ClosingRound::ClosingRound(const Searches& searches, const SharedLeaders& shared) : shared_(shared) {
   std::map<Kind, Searches> by_kind;
   for (ProblemSearch* search : searches) {
     if (search->best_time()) by_kind[kind_of(search->problem())].push_back(search);
   }
-  for (auto& [kind, its_searches] : by_kind) open_.push_back({std::move(its_searches), &shared[kind]});
+  for (auto& [kind, its_searches] : by_kind) open_.push_back({kind, std::move(its_searches)});
 }
 
-bool ClosingRound::queue_next_leader(KindRound& kind) {
-  const std::size_t place = kind.leaders.size();
+bool ClosingRound::queue_next_leader(KindRound& round) {
+  const std::size_t place = round.leaders.size();
   if (place == kMostLeaders) return false;
-  const std::optional<Candidate> leader =
-      place < kind.shared->size() ? (*kind.shared)[place] : next_leader(kind.searches, kind.leaders);
-  if (!leader) return false;
-  if (place == kind.shared->size() && place < kTimedEverywhere) kind.shared->push_back(*leader);
-  Searches wanting = kind.searches;
+  std::vector<Candidate>& shared = shared_[round.kind];
+  // The best single kernel comes first, then each one that adds most to the set, and last the single one's rivals.
+  const std::vector<Candidate> additions = by_added_merit(round.searches, round.leaders);
+  std::optional<Candidate> leader;
+  bool is_all_rounder = place == 0;
+  if (place < shared.size()) {
+    leader = shared[place];
+  } else if ((place == 0 || additions.empty()) && round.all_rounders++ < kMostAllRounders) {
+    leader = next_all_rounder(round.searches, round.leaders);
+    is_all_rounder = true;
+  }
+  if (!leader && additions.empty()) return false;
+  if (!leader) leader = additions.front();
+  if (place == shared.size() && place < kTimedEverywhere) shared.push_back(*leader);
+
+  Searches wanting = round.searches;
   std::erase_if(wanting, [&](const ProblemSearch* one) {
-    return !one->allows(*leader) || is_outclassed(*leader, *one, kind.leaders);
+    return !one->allows(*leader) || (!is_all_rounder && is_outclassed(*leader, *one, round.leaders));
   });
-  sort_by_nearness(*leader, kind.searches, wanting);
-  if (place >= kTimedEverywhere) wanting.resize(std::min(wanting.size(), 1 + kNearestTimed));
+  sort_by_nearness(*leader, round.searches, wanting);
+  if (place >= kTimedEverywhere && !is_all_rounder) wanting.resize(std::min(wanting.size(), 1 + kNearestTimed));
   for (ProblemSearch* search : wanting) queue_.push_back({search, *leader});
-  kind.leaders.push_back(*leader);
+  round.leaders.push_back(*leader);
   return true;
 }
 

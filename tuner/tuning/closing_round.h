@@ -24,21 +24,25 @@ class ClosingRound {
   /// This many kernels of a kind are timed on every problem, and later ones on the problems nearest to their own.
   static constexpr std::size_t kTimedEverywhere = 4;
 
-  /// The round starts with the kernels in `shared`, and adds to them. So the batches of a sweep all time the same ones.
-  ClosingRound(const std::vector<ProblemSearch*>& searches, SharedLeaders& shared);
+  /// The round starts with the kernels in `shared`, so that the batches of a sweep all time the same ones.
+  ClosingRound(const std::vector<ProblemSearch*>& searches, const SharedLeaders& shared);
 
   std::optional<Pick> next();
+  /// The shared kernels, and the round's own first ones where those were too few.
+  [[nodiscard]] const SharedLeaders& shared() const { return shared_; }
 
  private:
   struct KindRound {
+    Kind kind;
     std::vector<ProblemSearch*> searches;
-    std::vector<Candidate>* shared = nullptr;
     std::vector<Candidate> leaders;  ///< Those that have had their turn.
+    int all_rounders = 0;
   };
 
   /// Queues the measurements of the kind's next kernel. False if there is none.
-  bool queue_next_leader(KindRound& kind);
+  bool queue_next_leader(KindRound& round);
 
+  SharedLeaders shared_;
   std::deque<KindRound> open_;
   std::deque<Pick> queue_;
 };

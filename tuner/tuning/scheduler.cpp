@@ -18,7 +18,8 @@ double load_of(const ProblemSearch& search) {
 
 }  // namespace
 
-Scheduler::Scheduler(std::vector<ProblemSearch*> searches, const Settings& settings, SharedLeaders& shared_leaders)
+Scheduler::Scheduler(std::vector<ProblemSearch*> searches, const Settings& settings,
+                     const SharedLeaders& shared_leaders)
     : searches_(std::move(searches)),
       open_(searches_),
       leaders_(shared_leaders),
@@ -94,7 +95,10 @@ std::optional<Pick> Scheduler::next() {
     ProblemSearch* search = most_deserving();
     auto candidate = borrows_ && search->tried() % kBorrowEvery == 0 ? borrow(*search) : std::nullopt;
     if (!candidate) candidate = search->next_searched(spare_);
-    if (candidate) return Pick{search, std::move(*candidate)};
+    if (candidate) {
+      closing_.reset();
+      return Pick{search, std::move(*candidate)};
+    }
     std::erase(open_, search);
   }
   return std::nullopt;

@@ -10,7 +10,7 @@ namespace gemmtune {
 /// Decides which of one device's searches has the next candidate.
 class Scheduler {
  public:
-  Scheduler(std::vector<ProblemSearch*> searches, const Settings& settings, SharedLeaders& shared_leaders);
+  Scheduler(std::vector<ProblemSearch*> searches, const Settings& settings, const SharedLeaders& shared_leaders);
 
   [[nodiscard]] const Device& device() const { return searches_.front()->device(); }
   [[nodiscard]] std::size_t pending() const;
@@ -24,10 +24,13 @@ class Scheduler {
   std::optional<Pick> next_in_order();
 
   /// First answers, then the other required candidates, then the search. Nothing once all is tried.
+  /// If the search goes on after the closing round, that starts anew.
   std::optional<Pick> next();
 
   /// The closing round: the kernels that did best on some shapes, on the others.
   std::optional<Pick> next_closing();
+  /// The leaders to share with later batches.
+  [[nodiscard]] const SharedLeaders& shared_leaders() const { return closing_ ? closing_->shared() : leaders_; }
   /// Roughly how long that round takes.
   [[nodiscard]] Seconds closing_cost() const;
 
@@ -39,7 +42,7 @@ class Scheduler {
 
   std::vector<ProblemSearch*> searches_;
   std::vector<ProblemSearch*> open_;
-  SharedLeaders& leaders_;
+  SharedLeaders leaders_;
   bool borrows_;
   std::size_t spare_ = 0;
   std::optional<ClosingRound> closing_;
