@@ -1,7 +1,6 @@
 #include "results/crossover.h"
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include "results/ceilings.h"
 
 namespace gemmtune {
@@ -14,20 +13,28 @@ bool is_plain_square(const HostComparison& pair) {
   return p == with_tight_defaults({p.precision, p.m, p.m, p.m});
 }
 
-Crossover settle(const std::vector<HostComparison>& host_comparisons, bool with_transfers) {
-  Crossover crossover{with_transfers, host_comparisons};
-  for (auto pair = host_comparisons.rbegin(); pair != host_comparisons.rend() && pair->device_wins(); ++pair)
-    crossover.from = *pair;
+/// `pairs` are by operations.
+Crossover settle(const std::vector<HostComparison>& pairs, bool with_transfers) {
+  constexpr int kFewestSquares = 3;
+  const bool by_squares = std::ranges::count_if(pairs, is_plain_square) >= kFewestSquares;
+  Crossover crossover{with_transfers};
+  for (const HostComparison& pair : pairs)
+    (by_squares && !is_plain_square(pair) ? crossover.others : crossover.host_comparisons).push_back(pair);
+  const std::vector<HostComparison>& kept = crossover.host_comparisons;
+  for (auto pair = kept.rbegin(); pair != kept.rend() && pair->device_wins(); ++pair) crossover.from = *pair;
   return crossover;
 }
 
 }  // namespace
 
-bool HostComparison::device_wins() const {
+bool HostComparison::ties() const {
   const Estimate& time = device->time;
-  return gain() > Seconds(0) &&
-         !is_tie({time.median + transfers, time.low + transfers, time.high + transfers}, host->time);
+  return is_tie({time.median + transfers, time.low + transfers, time.high + transfers}, host->time);
 }
+
+bool HostComparison::device_wins() const { return gain() > Seconds(0) && !ties(); }
+
+bool Crossover::is_of_squares() const { return std::ranges::all_of(host_comparisons, is_plain_square); }
 
 std::optional<std::int64_t> HostComparison::calls_to_repay() const {
   if (!device->cold_start_time || gain() <= Seconds(0)) return std::nullopt;
@@ -52,8 +59,6 @@ std::vector<Crossover> crossovers(const std::vector<Leaderboard>& leaderboards) 
 
   std::vector<Crossover> result;
   for (auto& [key, host_comparisons] : groups) {
-    if (std::ranges::count_if(host_comparisons, is_plain_square) >= 3)
-      std::erase_if(host_comparisons, std::not_fn(is_plain_square));
     std::ranges::stable_sort(host_comparisons, {}, [](const HostComparison& pair) { return flops(problem_of(pair)); });
     result.push_back(settle(host_comparisons, false));
     if (!transfer_time(result.back().device(), problem_of(host_comparisons.front()))) continue;

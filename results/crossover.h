@@ -14,6 +14,7 @@ struct HostComparison {
 
   /// The time that a call saves on the device.
   [[nodiscard]] Seconds gain() const { return host->time.median - device->time.median - transfers; }
+  [[nodiscard]] bool ties() const;
   /// A tie is no win.
   [[nodiscard]] bool device_wins() const;
   /// The calls after which their gains have paid for the device's cold start, if it was measured and is ever paid.
@@ -23,10 +24,12 @@ struct HostComparison {
 /// Where a device overtakes its machine's host in one precision.
 struct Crossover {
   bool with_transfers = false;
-  std::vector<HostComparison>
-      host_comparisons;  ///< By operations: the plain squares if there are several, and else all problems.
+  /// By operations: the plain squares if there are several, and else all problems.
+  std::vector<HostComparison> host_comparisons;
+  std::vector<HostComparison> others;  ///< The problems that those leave out.
   std::optional<HostComparison> from;  ///< The smallest from which the device wins them all.
 
+  [[nodiscard]] bool is_of_squares() const;
   [[nodiscard]] const StoredDevice& device() const { return *host_comparisons.front().device->device; }
   [[nodiscard]] Precision precision() const { return host_comparisons.front().device->problem->problem.precision; }
 };

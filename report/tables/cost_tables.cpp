@@ -95,16 +95,26 @@ Table change_table(const std::vector<Change>& changes) {
 
 std::string describe(const Crossover& crossover) {
   const auto shape = [](const HostComparison& pair) { return describe(pair.device->problem->problem); };
-  const char* data = crossover.with_transfers ? "With transfers" : "With resident data";
-  if (!crossover.from) {
-    const bool sometimes = std::ranges::any_of(crossover.host_comparisons, &HostComparison::device_wins);
-    return fmt::format("{}, {} never {} the host, up to {}.", data, crossover.device().label,
-                       sometimes ? "stays ahead of" : "beats", shape(crossover.host_comparisons.back()));
+  const auto tally = [](const std::vector<HostComparison>& pairs, const char* which) {
+    const auto wins = std::ranges::count_if(pairs, &HostComparison::device_wins);
+    const auto ties = std::ranges::count_if(pairs, &HostComparison::ties);
+    return fmt::format(" Of {} it wins {}, ties {} and loses {}.", which, wins, ties, std::ssize(pairs) - wins - ties);
+  };
+  const std::vector<HostComparison>& pairs = crossover.host_comparisons;
+  const bool squares = crossover.is_of_squares();
+  std::string text =
+      fmt::format("With {}, {} ", crossover.with_transfers ? "transfers" : "resident data", crossover.device().label);
+  if (crossover.from) {
+    const auto calls = crossover.from->calls_to_repay();
+    text += fmt::format("beats the host on {} from {} up{}{}.", squares ? "squares" : "the shapes measured",
+                        shape(*crossover.from), wins_all(crossover) ? ", the smallest measured" : "",
+                        calls ? fmt::format("; there its compile time is repaid after {} calls", *calls) : "");
+  } else {
+    text += fmt::format("{} the host at {}, the largest {} measured.", pairs.back().ties() ? "ties with" : "loses to",
+                        shape(pairs.back()), squares ? "square" : "shape");
+    if (pairs.size() > 1) text += tally(pairs, squares ? "the squares" : "all shapes");
   }
-  const auto calls = crossover.from->calls_to_repay();
-  return fmt::format("{}, {} beats the host from {}{}{}.", data, crossover.device().label, shape(*crossover.from),
-                     wins_all(crossover) ? " on, the smallest problem measured" : " on",
-                     calls ? fmt::format("; there its compile time is repaid after {} calls", *calls) : "");
+  return crossover.others.empty() ? text : text + tally(crossover.others, "the other shapes");
 }
 
 }  // namespace gemmtune

@@ -1,3 +1,4 @@
+#include "report/tables/cost_tables.h"
 #include "tests/support/expect.h"
 #include "tests/support/history.h"
 #include "tests/support/process.h"
@@ -39,6 +40,25 @@ TEST_F(Costs, TransfersMoveTheCrossoverOrRemoveIt) {
   EXPECT_THAT(column(rows, "calls_to_repay"), ElementsAre("100", "3"));
   probe(Seconds(1));
   EXPECT_THAT(column(table_from(history.folder, "crossover --stored"), "beats_host"), ElementsAre("from", "never"));
+}
+
+TEST_F(Costs, TheAnswerSaysThatItIsOfSquaresAndNamesTies) {
+  history.problem = shape(1, 64, 64);
+  history.add(named("kernel"), 9);
+  history.device = {.name = "host", .host = gpu.host};
+  history.add(named("blas", VariantKind::cblas), 1);
+  history.store.commit();
+  const auto answer = [&] {
+    const Snapshot snapshot = read_snapshot(history.path);
+    return describe(crossovers(leaderboards_of(snapshot)).at(0));
+  };
+  EXPECT_THAT(answer(), AllOf(HasSubstr("beats the host on squares from 16x16x16 fp32 up."),
+                              HasSubstr("Of the other shapes it wins 0, ties 0 and loses 1.")));
+  history.problem = shape(32, 32, 32);
+  history.add(named("blas", VariantKind::cblas), 1);
+  history.store.commit();
+  EXPECT_THAT(answer(),
+              AllOf(HasSubstr("ties with the host at 32x32x32 fp32"), HasSubstr("wins 1, ties 1 and loses 1")));
 }
 
 TEST_F(Costs, BestRanksTheHostAgainstTheDeviceWithItsCopies) {
