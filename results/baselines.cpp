@@ -9,6 +9,8 @@ Baselines::Baselines(const std::vector<Leaderboard>& leaderboards) {
     std::ranges::copy(leaderboard.leaders(),
                       std::back_inserter(leaders_[{leaderboard.problem, leaderboard.device->device.host}]));
   }
+  for (auto& [key, rows] : leaders_)
+    std::ranges::stable_sort(rows, {}, [](const Row* row) { return row->time.median; });
 }
 
 std::vector<const Row*> Baselines::beside(const Row& row) const {
@@ -20,18 +22,33 @@ std::vector<const Row*> Baselines::beside(const Row& row) const {
   return rows;
 }
 
-Speedups Baselines::speedups(const Row& row) const {
+Rivals Baselines::rivals(const Row& row) const {
   if (row.status != Status::ok) return {};
   const bool on_host = runs_on_host_cores(row.device->device);
-  Speedups result;
+  Rivals result;
   for (const Row* other : beside(row)) {
-    const double speedup = other->time.median / row.time.median;
-    if (other->variant->baseline && !result.naive) result.naive = speedup;
-    if (other->variant->kind == VariantKind::clblast && !result.clblast) result.clblast = speedup;
-    if (on_host ? other->variant->kind == VariantKind::cblas : uses_cuda(other->variant->kind))
-      result.vendor = std::min(speedup, result.vendor.value_or(speedup));
+    if (other->variant->baseline && result.naive == nullptr) result.naive = other;
+    if (other->variant->kind == VariantKind::clblast && result.clblast == nullptr) result.clblast = other;
+    const bool is_vendor = on_host ? other->variant->kind == VariantKind::cblas : uses_cuda(other->variant->kind);
+    if (is_vendor && result.vendor == nullptr) result.vendor = other;
   }
   return result;
+}
+
+Speedups Baselines::speedups(const Row& row) const {
+  const auto over = [&](const Row* rival) {
+    return rival != nullptr ? std::optional(rival->time.median / row.time.median) : std::nullopt;
+  };
+  const Rivals found = rivals(row);
+  return {over(found.naive), over(found.clblast), over(found.vendor)};
+}
+
+bool Baselines::is_only_a_rival(const Row& row) const {
+  const auto found = leaders_.find({row.problem, row.device->device.host});
+  return row.device->device.type == DeviceType::host && found != leaders_.end() &&
+         std::ranges::any_of(found->second, [&](const Row* other) {
+           return other->device->device.type != DeviceType::host && other->stale == row.stale;
+         });
 }
 
 }  // namespace gemmtune

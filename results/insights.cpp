@@ -21,6 +21,14 @@ struct Moments {
   [[nodiscard]] double squared_deviations() const { return squares - sum * sum / count; }
 };
 
+/// A reason without its figures and their units of time.
+std::string cause_of(const Row& row) {
+  std::vector<std::string> words = split(without_numbers(row.reason), ' ');
+  std::erase_if(words,
+                [](const std::string& word) { return word == "ns" || word == "µs" || word == "ms" || word == "s"; });
+  return join(words, " ");
+}
+
 }  // namespace
 
 std::vector<Improvement> improvements(const std::vector<const Row*>& rows) {
@@ -79,19 +87,39 @@ WorkGroupMap work_group_map(const std::vector<const Row*>& rows) {
 }
 
 std::vector<FailureGroup> failure_groups(const std::vector<Leaderboard>& leaderboards) {
-  std::map<std::tuple<std::string_view, Precision, std::string_view, Status, bool, std::string>, FailureGroup> groups;
+  std::set<const StoredDevice*> working_devices;
+  std::set<std::tuple<const StoredDevice*, Precision, std::string_view>> working_variants;
   for (const Leaderboard& leaderboard : leaderboards) {
+    for (const Row* row : leaderboard.ranking) {
+      if (row->stale) continue;
+      working_devices.insert(row->device);
+      working_variants.emplace(row->device, row->problem->problem.precision, row->variant->name);
+    }
+  }
+  std::map<std::tuple<std::string_view, std::string_view, Status, bool, std::string>, FailureGroup> groups;
+  for (const Leaderboard& leaderboard : leaderboards) {
+    const Precision precision = leaderboard.problem->problem.precision;
+    const bool on_host = leaderboard.device->device.type == DeviceType::host;
     for (const Row* row : leaderboard.latest) {
       if (row->status == Status::ok) continue;
-      FailureGroup& group = groups[{row->device->id, row->problem->problem.precision, row->variant->name, row->status,
-                                    row->stale, without_numbers(row->reason)}];
+      const std::string_view name = row->variant->name;
+      const bool of_device = row->status == Status::bad_timing || !working_devices.contains(row->device);
+      FailureGroup& group = groups[{row->device->id, of_device ? "" : name, row->status, row->stale, cause_of(*row)}];
       if (group.count++ == 0) group.example = row;
+      group.variants.emplace(name, row);
+      group.precisions.insert(precision);
+      // A host library is only a rival, so nothing is lost where it is not run.
+      const bool ran = row->status != Status::unsupported && row->status != Status::skipped;
+      if (row->stale || (on_host && !ran)) continue;
+      if (leaderboard.winner() == nullptr) group.unanswered.insert(row->problem);
+      group.serious |= !group.unanswered.empty() || (ran && !working_variants.contains({row->device, precision, name}));
     }
   }
   std::vector<FailureGroup> result;
   result.reserve(groups.size());
-  for (const auto& entry : groups) result.push_back(entry.second);
-  std::ranges::stable_sort(result, std::greater(), &FailureGroup::count);
+  for (auto& entry : groups) result.push_back(std::move(entry.second));
+  std::ranges::stable_sort(result, std::greater(),
+                           [](const FailureGroup& one) { return std::pair(one.serious, one.count); });
   return result;
 }
 

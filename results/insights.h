@@ -31,13 +31,20 @@ struct WorkGroupMap {
 /// It has no cells unless the variant has both parameters.
 WorkGroupMap work_group_map(const std::vector<const Row*>& rows);
 
-/// Failures of one variant, precision and device whose reasons differ only in their numbers.
+/// Failures on one device that have one cause: their reasons differ only in their figures. They are of one variant,
+/// unless the fault is the device's: its timer is bad, or it has no correct result at all.
 struct FailureGroup {
   const Row* example = nullptr;
   std::int64_t count = 0;
+  std::map<std::string_view, const Row*> variants;  ///< An example for each, by name.
+  std::set<Precision> precisions;
+  std::set<const StoredProblem*> unanswered;  ///< Its problems that have no correct result on the device.
+  /// It left a problem without a result, or a variant without any in a precision. A search that merely meets some bad
+  /// configurations has not gone wrong.
+  bool serious = false;
 };
 
-/// The largest group first.
+/// The serious ones first, and then the largest.
 std::vector<FailureGroup> failure_groups(const std::vector<Leaderboard>& leaderboards);
 
 }  // namespace gemmtune

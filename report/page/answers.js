@@ -1,103 +1,158 @@
-// The first screen: what to run on each device, how much it gains, and how sure that is.
+// What to run on each device, and what that gains. results/workload.cpp chooses, compares and orders; this only words it.
 
-/** How a rival's rows compare with ours, over the shapes that both have. */
-function against(ours, theirs, name = theirs[0].variant.name) {
-  const pairs = theirs.filter((row) => ours.get(row.problem)?.stale === row.stale).map((row) => [ours.get(row.problem), row]);
-  const total = (side, time) => pairs.reduce((sum, pair) => sum + pair[side].problem.weight * pair[side][time], 0);
-  const apart = pairs.filter(([our, their]) => our !== their && !our.levelWith.includes(their.variant));
-  const faster = apart.filter(([our, their]) => our.ms < their.ms).length;
-  const slower = apart.length - faster;
-  const same = pairs.every(([our, their]) => our === their);
-  return {
-    name,
-    onHost: theirs[0].device.type === "host",
-    isKernel: theirs[0].variant.isKernel,
-    shapes: pairs.length,
-    ms: total(1, "ms"),
-    ourMs: total(0, "ms"),
-    gain: total(1, "ms") / total(0, "ms"),
-    least: same ? 1 : total(1, "low") / total(0, "high"),
-    most: same ? 1 : total(1, "high") / total(0, "low"),
-    faster, slower,
-    tied: pairs.length - faster - slower,
-  };
+/** A bar for a choice that takes more than this many times as long is cut off, unless it is the closest one. */
+const LONGEST_BAR = 4;
+
+/**
+ * The choice's only variant, if it has one.
+ * @param {Choice} choice
+ */
+const onlyVariant = ({ kind, members }) => (kind !== "kernel_set" && members.length === 1 ? members[0].variant : undefined);
+
+/** @param {Choice} choice */
+function choiceName(choice) {
+  const variant = onlyVariant(choice);
+  if (variant) return variantName(variant);
+  if (choice.kind === "kernel_set") return choice.members.length > 1 ? `only ${choice.members.length} kernels` : "only one kernel";
+  return choice.kind === "kernels" ? "the tuned kernels" : "each shape's winner";
 }
 
-/** The libraries and the baseline kernel, the fastest first. Where a library wins, the best kernels stand among them. */
-function rivalsOf(rows) {
-  const ours = new Map(rows.map((row) => [row.problem, row]));
-  const all = leadersBeside(rows[0].device).filter((row) => ours.has(row.problem));
-  const theirs = grouped(all.filter((row) => row.variant.isRival), (row) => row.variant.name);
-  const rivals = [...theirs.values()].map((group) => against(ours, group));
-  const kernels = [...grouped(all.filter((row) => row.variant.isKernel), (row) => row.problem).values()].map(([first]) => first);
-  if (kernels.length > 0 && rows.some((row) => !row.variant.isKernel)) rivals.push(against(ours, kernels, "kernels only"));
-  return rivals.filter((rival) => rival.shapes > 0).sort((first, second) => first.gain - second.gain);
+/** @param {Choice} choice */
+function choiceColour(choice) {
+  const variant = onlyVariant(choice);
+  return variant ? styleOf(variant.name).colour : GREY;
 }
 
-function headline(rows, rivals) {
-  const winners = [...grouped(rows, (row) => row.variant.name)].sort((first, second) => second[1].length - first[1].length);
-  const parts = winners.flatMap(([name, won], i) => [
-    i > 0 && ", ",
-    variantLabel(name),
-    winners.length > 1 && ` for ${counted(won.length, "shape")}`,
-  ]);
-  const speed = Math.max(...thinned(rows, 10000).map((row) => row.gflops));
-  const rate = speed > 0 && `: ${rows.length > 1 ? "up to " : ""}${digits(speed)} GFLOP/s`;
-  const peers = rivals.filter((one) => !one.isKernel && !(winners.length === 1 && winners[0][0] === one.name)).slice(0, 2);
-  const verdict = ({ name, gain, least, most }) =>
-    least <= 1 && most >= 1
-      ? `${Math.abs(Math.log(gain)) < 0.1 ? "level with" : "within the noise of"} ${name} (${factor(gain)})`
-      : `${factor(gain)} the speed of ${name}`;
-  return element("p", { className: "headline" }, "Run ", ...parts, rate, ...peers.map((one) => `, ${verdict(one)}`), ".");
+/**
+ * Whether the reader has asked about its variant.
+ * @param {Choice} choice
+ */
+const isAskedFor = (choice) => [chosen("variant"), ...raw.onlyVariants].some((name) => name === onlyVariant(choice)?.name);
+
+/**
+ * The rivals and the baseline. A kernel on its own is shown only if it is asked for, or nothing else is left.
+ * @param {Workload} workload
+ */
+function shownChoices({ choices }) {
+  const shown = choices.filter((choice, i) => {
+    const { isKernel, isBaseline } = choice.members[0].variant;
+    if (choice.kind === "kernel_set") return !choices.some(({ kind, ms }) => kind === "kernels" && ms === choice.ms);
+    return i === 0 || choice.kind !== "variant" || !isKernel || isBaseline || isAskedFor(choice);
+  });
+  return shown.length > 1 ? shown : choices.filter(({ kind }) => kind !== "kernel_set");
 }
 
-function workload(rows, rivals) {
-  const ms = rows.reduce((sum, row) => sum + row.problem.weight * row.ms, 0);
-  const partial = (rival) => rival.shapes < rows.length && note(`for ${counted(rival.shapes, "shape")}, against ${digits(rival.ourMs)}`);
-  const who = chosen("variant") || (rows.length > 1 ? "the winners" : "the winner");
-  const label = ({ name, onHost }) => (variantNames.includes(name) ? [variantLabel(name), onHost && " (host)"] : [name]);
-  const sureness = ({ faster, tied, slower }) =>
-    Object.entries({ faster, tied, slower })
-      .filter(([, count]) => count > 0)
-      .map(([word, count]) => (rows.length > 1 ? `${word} on ${count}` : word))
-      .join(", ");
-  const columns = [
-    { title: "Running", style: "whole", key: (one) => one.name, show: (one) => (one.gain ? label(one) : [element("b", {}, who)]) },
-    { title: rows.length > 1 ? "Workload, ms" : "Time, ms", style: "number", key: (one) => one.ms, show: (one) => [digits(one.ms), partial(one)] },
-    {
-      title: "Speed-up over it", style: "number", key: (one) => one.gain ?? 0,
-      show: (one) => (one.gain ? [factor(one.gain), one.least < one.most && note(`${digits(one.least)}–${digits(one.most)}`)] : []),
-    },
-    { title: "How sure", key: sureness },
-  ];
-  return table(columns, [{ name: who, ms }, ...rivals]);
+/**
+ * Names the closest rival, and then the closest other one on the device.
+ * @param {Choice[]} choices
+ */
+function headline([advised, ...others]) {
+  if (others.length === 0) return `Only ${choiceName(advised)} was measured, so there is nothing to compare it with.`;
+  const rivals = others.filter((choice) => choice.kind !== "kernel_set" && (choice.ratio >= 1 || choice.tie));
+  const libraries = rivals.filter((choice) => choice.kind === "kernels" || !choice.members[0].variant.isKernel);
+  const [closest, ...further] = libraries.length > 0 ? libraries : rivals;
+  const second = further.find((choice) => !choice.members[0].variant.onHost) ?? further[0];
+  const named = [closest, second].filter(Boolean).sort((first, next) => next.ratio - first.ratio);
+  const gains = named.map((one) => `${one.tie ? "level with" : `${factor(one.ratio)} as fast as`} ${choiceName(one)}`);
+  return `Run ${choiceName(advised)}${gains.length > 0 ? ": " : ""}${gains.join(", and ")}.`;
 }
 
-function configurationToShip(rows) {
-  const [{ device, problem, parameters }] = rows;
-  if (rows.length === 1) return element("p", {}, code(parameters));
-  const choice = choices.find((one) => one.device === device && kindOf(one.problem) === kindOf(problem));
-  if (!choice || chosen("variant")) return false;
-  const [mean, worst] = [choice.meanLoss, choice.worstLoss];
-  const loss = mean < 1 ? `loses ${percent(mean)} on average and ${percent(worst)} at worst` : `takes ${factor(1 + mean)} as long`;
-  return element("p", {}, `One configuration for all shapes ${loss}: `, variantLabel(choice.variant.name), " ", code(choice.parameters));
+/** @param {Choice} choice @param {Choice} advised */
+function choiceRemark(choice, advised) {
+  const { shapes, members, faster, tie, estimated } = choice;
+  const parts = [...members].sort((first, second) => second.shapes - first.shapes);
+  return [
+    choice.kind !== "kernel_set" && parts.length > 1 && parts.map((one) => `${one.variant.name} for ${one.shapes.toLocaleString("en")}`).join(", "),
+    choice !== advised && tie && "a tie",
+    shapes < advised.shapes && `measured on ${shapes.toLocaleString("en")} of ${counted(advised.shapes, "shape")}`,
+    estimated > 0 && `estimated on ${counted(estimated, "shape")}`,
+    faster > 0 && shapes > 1 && `faster on ${counted(faster, "shape")}`,
+  ].filter(Boolean).join("; ");
+}
+
+/** @param {Choice[]} choices @param {Problem} example @param {string} subject */
+function gainFigure(choices, example, subject) {
+  const [advised] = choices;
+  const ratios = choices.map(({ ratio }) => ratio);
+  const whole = ratios.filter((ratio, i) => ratio <= LONGEST_BAR || i === 1);
+  const scale = Math.min(Math.max(...ratios), Math.max(2, 1.3 * Math.max(...whole)));
+  /** @param {Choice} choice */
+  const figureOf = (choice) => (choice === advised ? duration(choice.ms) : `${factor(choice.ratio)} as long`);
+  const lines = choices.map((choice) => {
+    const bar = element("div", { className: choice.ratio > scale ? "bar cut" : "bar" });
+    bar.style.width = `${100 * Math.min(1, choice.ratio / scale)}%`;
+    if (onlyVariant(choice)) bar.style.background = choiceColour(choice);
+    return element("tr", { className: choice === advised ? "advised" : isAskedFor(choice) ? "asked" : "" },
+      element("th", { scope: "row" }, choiceName(choice), note(choiceRemark(choice, advised))),
+      element("td", {}, bar),
+      element("td", { className: "number" }, figureOf(choice)));
+  });
+  const bars = choices.map((choice) => ({
+    label: choiceName(choice) + (choice.shapes < advised.shapes ? `, ${counted(choice.shapes, "shape")}` : ""),
+    value: Math.min(choice.ratio, scale),
+    colour: choiceColour(choice),
+    text: figureOf(choice) + (choice.ratio > scale ? " (cut off)" : ""),
+  }));
+  const work = advised.shapes > 1 ? "the whole workload" : example.weight === 1 ? "one call" : counted(example.weight, "call");
+  return figure(
+    { title: `Time for ${work}`, subject, remark: "Shorter is better." },
+    barPlot("", bars, { display: false, grace: "35%" }),
+    element("table", { className: "gains" }, element("tbody", {}, ...lines)),
+  );
+}
+
+/**
+ * The kernels to take along. They are advice only where kernels are what to run.
+ * @param {Workload} workload
+ */
+function kernelsToShip({ choices, device, problem }) {
+  const set = choices.find(({ kind }) => kind === "kernel_set");
+  if (!set) return undefined;
+  const count = set.members.length;
+  const kernels = count > 1 ? `${count} kernels` : "kernel";
+  const library = set.tie ? undefined : choices.slice(0, choices.indexOf(set)).find((choice) =>
+    choice.shapes === set.shapes && choice.members.some(({ variant }) => !variant.isKernel));
+  const title = library === choices[0] ? `The best ${kernels}, if you cannot use a library` : `The ${kernels} to ship`;
+  const cost = !set.tie && `${count > 1 ? "They take" : "It takes"} ${factor(set.ratio)} as long as ${choiceName(choices[0])}.`;
+  const remark = library && library !== choices[0] ? `${cost} If you can use ${choiceName(library)}, it is faster than ${count > 1 ? "these" : "this"} alone.` : cost;
+  const items = [...set.members].sort((first, second) => second.shapes - first.shapes).map(({ variant, parameters, shapes }) =>
+    element("li", {}, variantLabel(variant), count > 1 && ` for ${counted(shapes, "shape")}`, " ", code(parameters)));
+  const command = `gemmtune export --as source --device ${quoted(device.selector)} --precision ${problem.precision} --kernels ${count} --out kernels-${problem.precision}`;
+  return element("div", { className: "ship" }, element("h4", {}, title), note(remark), element("ul", {}, ...items), !problem.family && copyable(command));
+}
+
+/** @param {Workload} workload */
+function answerCard(workload) {
+  const { device, problem, stale } = workload;
+  const choices = shownChoices(workload);
+  const [advised] = choices;
+  const subject = `${device.label}, ${advised.shapes > 1 ? `${kindOf(problem)}, ${counted(advised.shapes, "shape")}` : shapeName(problem)}`;
+  const asked = choices.filter((choice) => choice !== advised && isAskedFor(choice));
+  return element("article", { className: advised.shapes > 1 ? "wide" : "" },
+    element("h3", {}, subject),
+    element("p", { className: "headline" }, headline(choices)),
+    ...asked.map((one) => paragraph(element("b", {}, choiceName(one)), one.tie ? " is level with that." : ` takes ${factor(one.ratio)} as long.`)),
+    advised.members.some(({ variant }) => variant.checksItself) && paragraph(warning(SELF_CHECKED)),
+    stale > 0 && paragraph(warning(`${counted(stale, "stale result")}: run the sweep again`)),
+    element("div", { className: "answer" }, choices.length > 1 && gainFigure(choices, problem, subject), kernelsToShip(workload)));
 }
 
 function drawAnswers() {
-  const MOST_CARDS = 6;
+  const MOST_CARDS = 7;
   const { add } = section("answers");
-  const groups = [...groupsShown()];
-  for (const [title, rows] of groups.slice(0, MOST_CARDS)) {
-    const rivals = rivalsOf(rows);
-    const stale = rows.filter((row) => row.stale).length;
-    add(element("article", {},
-      element("h3", {}, rows.length > 1 ? `${title}, ${counted(rows.length, "shape")}` : `${rows[0].device.label}, ${rows[0].problem.label}`),
-      headline(rows, rivals),
-      rows.some((row) => row.variant.checksItself) && element("p", {}, warning(SELF_CHECKED)),
-      stale > 0 && element("p", {}, warning(`${counted(stale, "stale result")}: run the sweep again`)),
-      workload(rows, rivals),
-      configurationToShip(rows)));
-  }
-  if (groups.length > MOST_CARDS) add(element("p", {}, `The filters lead to ${groups.length - MOST_CARDS} more devices and precisions.`));
-  if (groups.length === 0) add(element("p", {}, "No correct result matches the filters."));
+  const device = devices.find(({ label }) => label === chosen("device"));
+  const shown = workloads.filter((workload) => {
+    const used = workload.choices.flatMap(({ members }) => members.map(({ variant }) => variant));
+    const asRival = device?.type === "host" && device.machine === workload.device.machine && used.some(({ onHost }) => onHost);
+    return (asRival || admits("device", workload.device.label)) && admits("precision", workload.problem.precision) &&
+      admits("variant", ...used.map(({ name }) => name));
+  });
+  shown.sort((first, second) => second.choices[0].shapes - first.choices[0].shapes);
+  const most = paper.printing ? shown.length : MOST_CARDS;
+  for (const workload of shown.slice(0, most)) add(answerCard(workload));
+  if (shown.length <= most) return;
+  const more = element("button", {}, `Show ${shown.length - most} more`);
+  const row = element("div", { className: "wide" }, more);
+  more.onclick = () => row.replaceWith(...shown.slice(most).map(answerCard));
+  add(row);
 }

@@ -1,125 +1,126 @@
 // Numbers, colours and the parts that the page is built from. Text reaches the page only as text nodes.
 
 const THREE_DIGITS = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const AND = new Intl.ListFormat("en-GB");
+
 /** @param {number} value */
 const digits = (value) => THREE_DIGITS.format(value);
 /** @param {number} value */
-const factor = (value) => (value ? `${value < 10 && value >= 0.1 ? value.toFixed(2) : digits(value)}×` : "");
+const factor = (value) => `${value < 10 && value >= 0.1 ? value.toFixed(2) : digits(value)}×`;
 /** @param {number} share */
 const percent = (share) => `${(100 * share).toFixed(Math.abs(share) < 0.1 ? 1 : 0)}%`;
 /** @param {number} count @param {string} noun */
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+/** @param {number} ms */
+const duration = (ms) => (ms >= 999.5 ? `${digits(ms / 1e3)} s` : ms >= 0.9995 ? `${digits(ms)} ms` : `${digits(ms * 1e3)} µs`);
+/** @param {Problem} problem */
+const shapeName = ({ label, name }) => (name ? `${label} (${name})` : label);
+/** @param {Variant} variant */
+const variantName = ({ name, onHost }) => (onHost ? `${name} (host)` : name);
 
-// Okabe and Ito's colours, then three of Paul Tol's. Both sets are made for colour-blind readers; marks differ too.
-const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#882255", "#999933", "#332288"];
+// They show on a light and on a dark page. The first seven follow Okabe and Ito's, for colour-blind readers.
+const COLOURS = [
+  "#1f7fd0", "#e0640b", "#0aa377", "#cc79a7", "#d9a400", "#56b4e9", "#8a63d2", "#c8374f", "#8c9a2b", "#a9713f", "#12a5b8", "#f29cb0",
+];
 const MARKS = ["circle", "rect", "triangle", "rectRot", "rectRounded", "crossRot", "star"];
-const variantNames = [...new Set([...leaders, ...failures, ...changes].map((item) => item.variant.name))];
+/** For what is no single variant, so that a variant's colour means nothing else. */
+const GREY = "#848d97";
 
-/** @param {string} name */
+const variantPlaces = new Map(distinct(variants.map((variant) => variant.name)).map((name, place) => [name, place]));
+
+/**
+ * Past the list, each hue is a golden angle from the last, so none comes twice.
+ * @param {string} name
+ */
 function styleOf(name) {
-  const place = Math.max(variantNames.indexOf(name), 0);
-  return { colour: COLOURS[place % COLOURS.length], mark: MARKS[place % MARKS.length] };
+  const place = variantPlaces.get(name) ?? 0;
+  const colour = COLOURS[place] ?? `hsl(${((place * 137.508) % 360).toFixed(1)}, 55%, ${42 + (place % 3) * 11}%)`;
+  return { colour, mark: MARKS[place % MARKS.length] };
 }
 
 const SELF_CHECKED = "checked against its default configuration only";
 
-/** @param {string} tag @param {object} properties @param {...(Node|string|false)} children */
+/** @param {Child[]} children */
+const present = (children) => /** @type {(Node | string)[]} */ (children.filter(Boolean));
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag @param {Partial<HTMLElementTagNameMap[Tag]>} properties @param {Child[]} children
+ */
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.filter(Boolean));
+  made.append(...present(children));
   return made;
 }
 
-/** @param {string} text */
+/** @param {string | false | 0 | undefined} text */
 const note = (text) => text && element("span", { className: "note" }, text);
 /** @param {string} text */
 const warning = (text) => element("span", { className: "warning" }, text);
 /** @param {string} text */
 const code = (text) => text && element("code", {}, text);
+/** @param {Child[]} children */
+const paragraph = (...children) => element("p", {}, ...children);
 
-/** @param {string} name */
-function variantLabel(name) {
+/** @param {Variant} variant */
+function variantLabel(variant) {
   const swatch = element("span", { className: "swatch" });
-  swatch.style.background = styleOf(name).colour;
-  return element("span", {}, swatch, name);
+  swatch.style.background = styleOf(variant.name).colour;
+  return element("span", { className: "variant" }, swatch, variant.name);
 }
 
-/** A button that copies the text, and shows it for browsers that refuse. @param {string} text */
-function copyButton(text) {
-  const button = element("button", { className: "screen-only", title: text }, "Copy");
-  const shown = element("pre", { hidden: true }, text);
+/** @param {[term: string, ...description: Child[]][]} entries Those without a description are left out. */
+function definitions(entries) {
+  const described = entries.filter(([, ...description]) => description.some(Boolean));
+  return element("dl", {}, ...described.flatMap(([term, ...description]) => [element("dt", {}, term), element("dd", {}, ...description)]));
+}
+
+/**
+ * A command with a button that copies it. Where the browser refuses, the button selects it.
+ * @param {string} text
+ */
+function copyable(text) {
+  const shown = element("pre", {}, ...text.split(/(--[\w-]+)/).map((part, i) => (i % 2 ? element("span", {}, part) : part)));
+  const button = element("button", { className: "screen-only copy" }, "Copy");
   button.onclick = async () => {
-    shown.hidden = false;
-    getSelection().selectAllChildren(shown);
     try {
       await navigator.clipboard.writeText(text);
       button.textContent = "Copied";
     } catch {
-      button.textContent = "Press Ctrl+C";
+      getSelection()?.selectAllChildren(shown);
+      button.textContent = "Ctrl+C";
     }
   };
-  return element("div", {}, button, shown);
+  button.onblur = () => (button.textContent = "Copy");
+  return element("div", { className: "command" }, shown, button);
+}
+
+/** @param {string} name @param {Blob} contents */
+function download(name, contents) {
+  element("a", { download: name, href: URL.createObjectURL(contents) }).click();
 }
 
 /**
- * @typedef {object} Column
- * @property {string} title
- * @property {(row: any) => string|number} key What it sorts by. A column with no key in any row is left out.
- * @property {(row: any) => (Node|string|false)[]} [show] Without it, the key is shown.
- * @property {string} [style]
+ * Empties a section, and gives the means to fill it. It shows once it has contents.
+ * @param {string} id @returns {Section}
  */
-
-/** A table that sorts by any column, and shows a page at a time. @param {Column[]} allColumns @param {any[]} given */
-function table(allColumns, given, pageLength = 50) {
-  const rows = [...given];
-  const columns = allColumns.filter((column) => rows.some(column.key));
-  const body = element("tbody");
-  const more = element("button", { className: "screen-only" });
-  const place = element("span", { className: "note" });
-  const pager = element("div", { className: "controls" }, more, place);
-  let shown = pageLength;
-
-  function draw() {
-    const cell = (row, { key, show, style = "" }) =>
-      element("td", { className: style }, ...(show ? show(row) : [String(key(row))]));
-    body.replaceChildren(...rows.slice(0, shown).map((row) => element("tr", {}, ...columns.map((one) => cell(row, one)))));
-    pager.hidden = shown >= rows.length;
-    more.textContent = `Show ${Math.min(4 * shown, rows.length - shown)} more`;
-    place.textContent = `${shown} of ${counted(rows.length, "row")}`;
-  }
-
-  const headings = columns.map(({ title, key, style = "" }) => {
-    const button = element("button", {}, title);
-    const heading = element("th", { className: style, scope: "col" }, button);
-    button.onclick = () => {
-      const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-      for (const other of headings) other.removeAttribute("aria-sort");
-      heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-      rows.sort((first, second) => sign * ((key(first) > key(second)) - (key(first) < key(second))));
-      draw();
-    };
-    return heading;
-  });
-  more.onclick = () => {
-    shown *= 5;
-    draw();
-  };
-  draw();
-  const whole = element("table", {}, element("thead", {}, element("tr", {}, ...headings)), body);
-  return element("div", {}, element("div", { className: "scroll", tabIndex: 0 }, whole), pager);
-}
-
-/** Empties a section, and gives the means to fill it. @param {string} id */
 function section(id) {
-  const root = document.getElementById(id);
-  const body = root.querySelector(".body");
+  const root = byId(id);
+  const body = /** @type {HTMLElement} */ (root.querySelector(".body"));
   const gaps = root.querySelector(".gaps");
-  for (const canvas of body.querySelectorAll("canvas")) Chart.getChart(canvas).destroy();
+  for (const canvas of body.querySelectorAll("canvas")) Chart.getChart(canvas)?.destroy();
   body.replaceChildren();
   gaps?.replaceChildren();
+  root.hidden = true;
   return {
-    add: (...nodes) => body.append(...nodes),
-    /** Stands for a chart that has no data. @param {string} what @param {string} command */
-    leaveOut: (what, command) => gaps.append(element("li", {}, `For ${what}: `, code(command))),
+    add(...nodes) {
+      root.hidden = false;
+      body.append(...present(nodes));
+    },
+    leaveOut(what, command) {
+      if (isFiltered()) return;
+      root.hidden = false;
+      gaps?.append(element("li", {}, `For ${what}, run `, code(command)));
+    },
   };
 }

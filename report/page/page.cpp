@@ -1,5 +1,7 @@
 #include "report/page/page.h"
 
+#include <zlib.h>
+
 #include "embedded/report_files.h"
 #include "report/tables/tables.h"
 #include "report/templates.h"
@@ -17,6 +19,28 @@ std::string inert(const std::string& json) {
   return text;
 }
 
+std::string base64(const std::vector<Bytef>& bytes) {
+  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t first = 0; first < bytes.size(); first += 3) {
+    const std::size_t count = std::min<std::size_t>(3, bytes.size() - first);
+    unsigned bits = 0;
+    for (std::size_t i = 0; i < count; ++i) bits |= unsigned{bytes[first + i]} << (16 - 8 * i);
+    for (std::size_t i = 0; i < 4; ++i) text += i <= count ? kDigits[(bits >> (18 - 6 * i)) & 63] : '=';
+  }
+  return text;
+}
+
+/// A file as the page holds it: in zlib's format, which browsers can unpack, and then in Base64.
+std::string packed(const std::string& file) {
+  uLongf size = compressBound(file.size());
+  std::vector<Bytef> bytes(size);
+  if (compress(bytes.data(), &size, reinterpret_cast<const Bytef*>(file.data()), file.size()) != Z_OK)
+    throw EnvironmentError("there is not enough memory to compress the report's tables");
+  bytes.resize(size);
+  return base64(bytes);
+}
+
 /// The page and the tables of every release begin like this.
 bool is_report_page(std::string_view text) {
   constexpr std::size_t kLongestPreamble = 400;
@@ -27,26 +51,36 @@ bool is_report_table(std::string_view text) {
   return text.starts_with(std::string(kByteOrderMark) + "device,name,m,n,k,batch,precision,layout,trans_a,trans_b,");
 }
 
-std::string page_of(const ReportContents& contents) {
+std::string page_of(const ReportContents& contents, const std::string& best, const std::string& results) {
   std::string script;
   for (const char* name :
-       {"data.js", "elements.js", "answers.js", "tables.js", "charts.js", "search_charts.js", "page.js"}) {
+       {"data.js", "view.js", "elements.js", "table.js", "figure.js", "failures.js", "answers.js", "changes.js",
+        "best.js", "charts.js", "search_charts.js", "work_groups.js", "method.js", "page.js"}) {
     script += report_files().at(name);
   }
-  return fill_template("page.html", {{"style", std::string(report_files().at("page.css"))},
-                                     {"chart_library", std::string(report_files().at("chart.min.js"))},
-                                     {"script", script},
-                                     {"data", inert(page_data(contents))}});
+  // Mail servers refuse much more.
+  constexpr std::size_t kLargestPackedResults = 16 << 20;
+  const std::string packed_results = packed(results);
+  return fill_template("page.html",
+                       {{"style", std::string(report_files().at("page.css"))},
+                        {"chart_library", std::string(report_files().at("chart.min.js"))},
+                        {"script", script},
+                        {"data", inert(page_data(contents))},
+                        {"best_csv", packed(best)},
+                        {"results_csv", packed_results.size() <= kLargestPackedResults ? packed_results : ""}});
 }
 
 }  // namespace
 
 std::vector<Output> report_outputs(const ReportContents& contents, const std::filesystem::path& folder) {
   const auto csv = [](const Table& table) { return kByteOrderMark + render(table, Format::csv); };
+  std::string best = csv(best_table(contents.leaderboards, false));
+  std::string results = csv(results_table(latest_rows(contents.leaderboards)));
+  std::string page = page_of(contents, best, results);
   std::vector<Output> outputs;
-  outputs.push_back({folder / "best.csv", is_report_table, csv(best_table(contents.leaderboards, false))});
-  outputs.push_back({folder / "results.csv", is_report_table, csv(results_table(latest_rows(contents.leaderboards)))});
-  outputs.push_back({folder / "index.html", is_report_page, page_of(contents)});
+  outputs.push_back({folder / "best.csv", is_report_table, std::move(best)});
+  outputs.push_back({folder / "results.csv", is_report_table, std::move(results)});
+  outputs.push_back({folder / "index.html", is_report_page, std::move(page)});
   return outputs;
 }
 

@@ -1,59 +1,101 @@
-// Fills the selects, and draws the page again when one changes.
+// Fills the controls, and draws the page again when the reader chooses something, changes theme or prints.
 
-/** Keeps the choice if it is still offered. @param {string} id @param {[label: string, value: string][]} options */
+/**
+ * Fills a select, and gives its value: the reader's choice if it is offered, or else the first.
+ * @param {string} id @param {[label: string, value: string][]} options
+ */
 function offer(id, options) {
-  const select = document.getElementById(id);
-  const before = select.value;
-  select.replaceChildren(...options.map(([label, value]) => new Option(label, value)));
-  if (options.some(([, value]) => value === before)) select.value = before;
-  select.parentElement.hidden = options.length === 0;
+  const select = /** @type {HTMLSelectElement} */ (byId(id));
+  select.replaceChildren(...options.map(([label, value]) => new Option(label, value, false, value === chosen(id))));
+  return select.value;
 }
 
-/** @param {string} id @param {string[]} values */
+/**
+ * A filter in the address that the report lacks is dropped.
+ * @param {string} id @param {string[]} values
+ */
 function offerFilter(id, values) {
-  offer(id, [["all", ""], ...[...new Set(values)].sort().map((value) => [value, value])]);
+  const sorted = distinct(values).sort();
+  if (!offer(id, [["all", ""], ...sorted.map((value) => /** @type {[string, string]} */ ([value, value]))])) view.delete(id);
+  /** @type {HTMLElement} */ (byId(id).parentElement).hidden = sorted.length < 2 && !chosen(id);
 }
 
-const titleOf = ({ problem, spaces }) =>
-  `${problem.label} ${problem.name}${spaces.some((space) => space.workGroups) ? " (with a heat map)" : ""}`;
-
-const drawShape = () => drawSearch(searches[chosen("shape")]);
+function drawShape() {
+  const own = ofChosenSubjects(searches).filter((search) => !chosen("variant") || search.spaces.some(({ variant }) => variant.name === chosen("variant")));
+  const timed = own.filter(({ device }) => leadersByDevice.has(device) && (device.type !== "host" || chosen("device")));
+  const several = timed.some(({ device }) => device !== timed[0].device);
+  const picked = offer("shape", timed.map((search) =>
+    [(several ? searchTitle(search) : shapeName(search.problem)) + (isStudy(search) ? ", work-groups" : ""), searchTitle(search)]));
+  drawSearch(timed.find((search) => searchTitle(search) === picked));
+}
 
 function drawFocus() {
-  const rows = groupsShown().get(chosen("focus")) ?? [];
-  drawCharts(rows);
-  const shapes = new Set(rows.map((row) => row.problem));
-  const own = [...searches.entries()].filter(([, search]) => search.device === rows[0]?.device && shapes.has(search.problem));
-  offer("shape", own.map(([place, search]) => [titleOf(search), `${place}`]));
-  drawShape();
+  const groups = [...grouped(bestRows(), groupTitle)].sort((first, second) => second[1].length - first[1].length);
+  const picked = offer("focus", groups.map(([title]) => [title, title]));
+  drawCharts(groups.find(([title]) => title === picked)?.[1] ?? []);
+}
+
+function drawContents() {
+  const links = [...document.querySelectorAll("section")].filter((one) => !one.hidden && one.dataset.name).map((one) =>
+    element("button", { onclick: () => one.scrollIntoView() }, one.dataset.name));
+  byId("contents").replaceChildren(...(links.length > 1 ? links : []));
 }
 
 function drawPage() {
-  drawFailures();
-  drawChanges();
-  if (leaders.length === 0) return;
-  drawAnswers();
-  drawBest();
-  drawMethod();
-  offer("focus", [...groupsShown().keys()].map((title) => [title, title]));
-  drawFocus();
+  for (const draw of [drawFailures, drawAnswers, drawChanges, drawBest, drawFocus, drawShape, drawMethod, drawContents]) draw();
 }
 
-const everything = [...leaders, ...failures, ...changes];
-offerFilter("device", everything.map((item) => item.device.label));
-offerFilter("precision", everything.map((item) => item.problem.precision));
-offerFilter("variant", variantNames);
+function showView() {
+  const subjects = [...leaders, ...failures, ...changes];
+  const sides = changes.flatMap(({ before, after }) => [before, after]).flatMap((side) => (side ? [side.variant] : []));
+  offerFilter("device", subjects.map(({ device }) => device.label));
+  offerFilter("precision", [...subjects.map(({ problem }) => problem.precision), ...failures.flatMap(({ precisions }) => precisions)]);
+  offerFilter("variant", [...leaders.map(({ variant }) => variant), ...failures.flatMap((failure) => failure.variants), ...sides].map(({ name }) => name));
+  /** @type {HTMLInputElement} */ (byId("find")).value = chosen("find");
+  drawPage();
+}
 
-const days = [...new Set(raw.dates.map((date) => date.slice(0, 10)))].join(" to ");
-document.getElementById("extent").textContent = counted(raw.measurements, "measurement") + (days && `, ${days}`);
-document.getElementById("empty").hidden = leaders.length > 0;
-for (const id of ["filters", "failures"]) document.getElementById(id).hidden = everything.length === 0;
-for (const part of document.querySelectorAll(".needs-results")) part.hidden = leaders.length === 0;
+/**
+ * A button that saves a CSV file from the page itself.
+ * @param {string} name
+ */
+function offerFile(name) {
+  const packed = byId(name).textContent;
+  if (!packed) return note(`${name} is too large for the page, and lies beside it.`);
+  const save = async () => {
+    const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+    const unpacked = new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"));
+    download(name, await new Response(unpacked, { headers: { "Content-Type": "text/csv" } }).blob());
+  };
+  return element("button", { onclick: save }, `Save ${name}`);
+}
 
-document.getElementById("filters").onchange = drawPage;
-document.getElementById("focus").onchange = drawFocus;
-document.getElementById("shape").onchange = drawShape;
-addEventListener("beforeprint", () => {
-  for (const details of document.querySelectorAll("details")) details.open = true;
-});
-drawPage();
+/** @param {string} id @param {"change" | "input"} event @param {() => void} draw */
+function redrawOn(id, event, draw) {
+  const control = /** @type {HTMLSelectElement | HTMLInputElement} */ (byId(id));
+  control.addEventListener(event, () => {
+    choose(id, control.value);
+    draw();
+  });
+}
+
+/** @param {boolean} printing */
+function drawFor(printing) {
+  paper.printing = printing;
+  drawPage();
+}
+
+const days = distinct(raw.dates.map((date) => date.slice(0, 10))).join(" to ");
+byId("extent").textContent = [counted(raw.measurements, "measurement"), days, raw.filtered && "filtered from a larger database"].filter(Boolean).join(", ");
+byId("empty").hidden = leaders.length + failures.length > 0;
+if (raw.measurements > 0) byId("files").append(...present(["best.csv", "results.csv"].map(offerFile)));
+
+for (const id of ["device", "precision", "variant"]) redrawOn(id, "change", drawPage);
+redrawOn("focus", "change", drawFocus);
+redrawOn("shape", "change", drawShape);
+redrawOn("find", "input", drawBest);
+darkTheme.addEventListener("change", drawPage);
+addEventListener("beforeprint", () => drawFor(true));
+addEventListener("afterprint", () => drawFor(false));
+addEventListener("hashchange", () => location.reload());
+showView();

@@ -9,12 +9,15 @@ namespace gemmtune {
 struct ReportContents {
   const Snapshot& snapshot;
   const std::vector<Leaderboard>& leaderboards;
-  std::string baseline;         ///< The name of the database that it is compared with; empty for none.
-  std::vector<Change> changes;  ///< Since that database.
+  /// The same problems on all devices with all variants. Advice comes from these, so that a filter hides no rival.
+  const std::vector<Leaderboard>& with_rivals;
+  bool filtered = false;              ///< The snapshot is only a part of the database.
+  std::vector<std::string> variants;  ///< Those that it is limited to, if it is.
+  std::string baseline;               ///< The name of the database that it is compared with; empty for none.
+  std::vector<Change> changes;        ///< Since that database.
 };
 
-/// The JSON that report/page/data.js reads. Long lists hold arrays, with numbers for what recurs, to keep the page
-/// small.
+/// The JSON that report/page/types.d.ts describes as `RawData`.
 std::string page_data(const ReportContents& contents);
 
 }  // namespace gemmtune

@@ -31,7 +31,17 @@ Browser::Browser(const std::string& file) {
   const Json target = call("Target.createTarget", {{"url", "about:blank"}}).at("targetId");
   session_ = call("Target.attachToTarget", {{"targetId", target}, {"flatten", true}}).at("sessionId");
   for (const std::string domain : {"Page", "Runtime", "Log", "Network"}) call(domain + ".enable");
-  call("Page.navigate", {{"url", "file://" + file}});
+  call("Browser.setDownloadBehavior", {{"behavior", "allow"}, {"downloadPath", downloads.path()}});
+  open(file);
+}
+
+void Browser::open(const std::string& file) { load("Page.navigate", {{"url", "file://" + file}}); }
+
+void Browser::reload() { load("Page.reload", Json::object()); }
+
+void Browser::load(const std::string& method, const Json& parameters) {
+  loaded_ = false;
+  call(method, parameters);
   while (!loaded_ || evaluate("location.protocol + document.readyState") != "file:complete") {
     loaded_ = false;
     while (!loaded_) receive();
@@ -61,7 +71,7 @@ Json Browser::receive() {
   }
   if (event == "Network.requestWillBeSent") {
     const std::string address = message["params"]["request"]["url"];
-    if (!address.starts_with("data:")) requests.push_back(address);
+    if (!address.starts_with("data:") && !address.starts_with("blob:")) requests.push_back(address);
   }
   return message;
 }
@@ -92,6 +102,17 @@ void Browser::choose(const std::string& id, const std::string& value) {
   evaluate(fmt::format(
       "Object.assign(document.getElementById({}), {{value: {}}}).dispatchEvent(new Event('change', {{bubbles: true}}))",
       Json(id).dump(), Json(value).dump()));
+}
+
+void Browser::type(const std::string& selector, const std::string& text) {
+  evaluate(fmt::format("document.querySelector({}).focus(), document.activeElement.select()", Json(selector).dump()));
+  call("Input.insertText", {{"text", text}});
+}
+
+void Browser::resize(int width) {
+  call("Emulation.setDeviceMetricsOverride",
+       {{"width", width}, {"height", 800}, {"deviceScaleFactor", 1}, {"mobile", false}});
+  reload();
 }
 
 void Browser::press_enter_on(const std::string& selector) {

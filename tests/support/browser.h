@@ -16,6 +16,11 @@ class Browser {
   Browser& operator=(const Browser&) = delete;
   ~Browser();
 
+  /// These return once the page has loaded.
+  void open(const std::string& file);
+  void reload();
+  void resize(int width);
+
   nlohmann::json call(const std::string& method, const nlohmann::json& parameters = nlohmann::json::object());
 
   /// The value of a JavaScript expression. Throws if it does.
@@ -27,13 +32,19 @@ class Browser {
   /// Picks an option of the select with this id.
   void choose(const std::string& id, const std::string& value);
 
+  /// Replaces the text of a field.
+  void type(const std::string& selector, const std::string& text);
+
   /// Moves the focus to the element, and presses Enter.
   void press_enter_on(const std::string& selector);
 
   std::vector<std::string> complaints;  ///< Exceptions, console messages and dialogs.
-  std::vector<std::string> requests;    ///< The addresses that were asked for, but for data: ones.
+  std::vector<std::string> requests;    ///< The addresses that were asked for, but for data: and blob: ones.
+  Folder downloads;
 
  private:
+  void load(const std::string& method, const nlohmann::json& parameters);
+
   /// Reads one message, and notes it if it is an event.
   nlohmann::json receive();
 

@@ -53,7 +53,14 @@ void export_winners(const View& view, const OptionCells& shapes, ExportFormat fo
 void write_report(const View& view, const std::string& baseline, const std::filesystem::path& folder) {
   const Snapshot snapshot = read_view(view);
   const std::vector<Leaderboard> leaderboards = leaderboards_of(snapshot);
-  ReportContents contents{snapshot, leaderboards};
+  const bool hides_rivals = !view.devices.empty() || !view.variants.empty();
+  View wider = view;
+  wider.devices.clear();
+  wider.variants.clear();
+  const Snapshot rivals = hides_rivals ? read_view(wider) : Snapshot();
+  const std::vector<Leaderboard> with_rivals = leaderboards_of(rivals);
+  ReportContents contents{snapshot, leaderboards, hides_rivals ? with_rivals : leaderboards,
+                          hides_rivals || !view.sweeps.empty(), view.variants};
   Snapshot before = baseline.empty() ? Snapshot() : read_snapshot(baseline);
   std::vector<Input> inputs = inputs_of(view, {&snapshot, &before});
   if (!baseline.empty()) {

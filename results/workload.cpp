@@ -1,0 +1,125 @@
+#include "results/workload.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "results/baselines.h"
+#include "results/kernel_set.h"
+
+namespace gemmtune {
+namespace {
+
+/// To switch between kernels and libraries by shape is work, so it is advised only if it is this much faster.
+constexpr double kGainWorthSwitching = 1.05;
+
+/// More kernels are shipped only while fewer lose more than this on average.
+constexpr double kLossWorthAKernel = 0.05;
+constexpr std::size_t kMostKernelsToShip = 3;
+
+using WorkloadKey = std::tuple<const StoredDevice*, std::string, Precision>;
+
+void add_weighted(Estimate& sum, const Estimate& time, double weight) {
+  sum.median += weight * time.median;
+  sum.low += weight * time.low;
+  sum.high += weight * time.high;
+}
+
+/// A problem keeps the first call that it is given.
+void give_call(WorkloadChoice& choice, const StoredProblem& problem, const ChosenCall& call) {
+  if (choice.calls.emplace(&problem, call).second) add_weighted(choice.time, call.time, problem.weight);
+}
+
+WorkloadChoice compared_with(const WorkloadChoice& advised, WorkloadChoice choice) {
+  Estimate advised_time;
+  for (const auto& [problem, call] : choice.calls) {
+    const Estimate& other = advised.calls.at(problem).time;
+    add_weighted(advised_time, other, problem->weight);
+    if (call.time.median < other.median && !is_tie(call.time, other)) ++choice.faster;
+  }
+  choice.ratio = choice.time.median / advised_time.median;
+  choice.tie = is_tie(choice.time, advised_time);
+  return choice;
+}
+
+WorkloadChoice choice_of(const KernelSet& set) {
+  WorkloadChoice choice{ChoiceKind::kernel_set};
+  for (const SetMember& member : set.members) {
+    for (const ServedProblem& served : member.served) {
+      ChosenCall call{member.row, {served.time, served.time, served.time}};
+      for (const Row* row : served.leaderboard->ranking) {
+        if (!served.estimated && row->variant->name == member.row->variant->name &&
+            row->parameters == member.row->parameters)
+          call = {row, row->time};
+      }
+      give_call(choice, *served.leaderboard->problem, call);
+    }
+  }
+  return choice;
+}
+
+std::map<WorkloadKey, KernelSet> sets_to_ship(const std::vector<Leaderboard>& leaderboards) {
+  std::map<WorkloadKey, KernelSet> sets;
+  const auto will_do = [](const KernelSet& set) { return !set.members.empty() && set.mean_loss <= kLossWorthAKernel; };
+  for (std::size_t most = 1; most <= kMostKernelsToShip; ++most) {
+    for (KernelSet& set : kernel_sets(leaderboards, {most})) {
+      KernelSet& held = sets[{set.device, set.family, set.precision}];
+      if (!will_do(held)) held = std::move(set);
+    }
+    if (std::ranges::all_of(sets, [&](const auto& entry) { return will_do(entry.second); })) break;
+  }
+  return sets;
+}
+
+Workload workload_of(const std::vector<const Leaderboard*>& group, const Baselines& baselines, const KernelSet& set) {
+  WorkloadChoice kernels{ChoiceKind::kernels};
+  WorkloadChoice winners{ChoiceKind::winners};
+  std::map<std::string_view, WorkloadChoice> variants;
+  for (const Leaderboard* leaderboard : group) {
+    for (const Row* row : baselines.beside(*leaderboard->winner())) {
+      const ChosenCall call{row, row->time};
+      give_call(winners, *row->problem, call);
+      give_call(variants[row->variant->name], *row->problem, call);
+      if (row->variant->kind == VariantKind::kernel) give_call(kernels, *row->problem, call);
+    }
+  }
+
+  std::vector<WorkloadChoice> all;
+  if (!kernels.calls.empty()) all.push_back(kernels);
+  for (auto& [name, choice] : variants) {
+    if (choice.calls != kernels.calls) all.push_back(std::move(choice));
+  }
+  const auto is_partial = [&](const WorkloadChoice& choice) { return choice.calls.size() < group.size(); };
+  std::ranges::stable_sort(all, {}, [&](const auto& one) { return std::pair(is_partial(one), one.time.median); });
+  const Estimate& fastest = all.front().time;
+  if (is_partial(all.front()) ||
+      (fastest.median > kGainWorthSwitching * winners.time.median && !is_tie(fastest, winners.time))) {
+    all.insert(all.begin(), std::move(winners));
+  }
+  if (!set.members.empty()) all.push_back(choice_of(set));
+
+  Workload workload{group.front()->device};
+  for (const WorkloadChoice& choice : all) workload.choices.push_back(compared_with(all.front(), choice));
+  std::ranges::stable_sort(workload.choices.begin() + 1, workload.choices.end(), {}, &WorkloadChoice::ratio);
+  return workload;
+}
+
+}  // namespace
+
+std::vector<Workload> workloads_of(const std::vector<Leaderboard>& leaderboards) {
+  const Baselines baselines(leaderboards);
+  std::map<WorkloadKey, KernelSet> sets = sets_to_ship(leaderboards);
+  const auto key_of = [](const Leaderboard& one) {
+    return WorkloadKey{one.device, one.problem->problem.family, one.problem->problem.precision};
+  };
+  std::vector<Workload> workloads;
+  for (const auto run : runs_of(leaderboards, key_of)) {
+    std::vector<const Leaderboard*> group;
+    for (const Leaderboard& one : run) {
+      if (one.winner() != nullptr && !baselines.is_only_a_rival(*one.winner())) group.push_back(&one);
+    }
+    if (!group.empty()) workloads.push_back(workload_of(group, baselines, sets[key_of(run.front())]));
+  }
+  return workloads;
+}
+
+}  // namespace gemmtune

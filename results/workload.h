@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <vector>
+
+#include "results/leaderboard.h"
+
+/// What tuning has gained: the ways to run all of a device's problems, compared on one basis, their weighted time.
+namespace gemmtune {
+
+enum class ChoiceKind {
+  kernels,     ///< Each problem's best kernel.
+  winners,     ///< Each problem's fastest kernel or library.
+  kernel_set,  ///< The few kernels to ship.
+  variant,     ///< Each problem's best configuration of one kernel or library.
+};
+
+template <>
+struct Names<ChoiceKind> {
+  static constexpr auto kWhat = "kind of choice";
+  static constexpr std::array kNames{"kernels", "winners", "kernel_set", "variant"};
+};
+
+/// How a choice runs one problem.
+struct ChosenCall {
+  const Row* row = nullptr;  ///< Its candidate's measurement; on another problem, if the time is an estimate.
+  Estimate time;
+
+  bool operator==(const ChosenCall& other) const { return row == other.row; }
+};
+
+/// One way to run a workload. It is compared with the advised one on the problems that it has a result for.
+struct WorkloadChoice {
+  ChoiceKind kind = ChoiceKind::variant;
+  std::map<const StoredProblem*, ChosenCall> calls;
+  Estimate time;           ///< The sum of the calls' times, each times its problem's weight.
+  double ratio = 1;        ///< That time over the advised choice's.
+  bool tie = true;         ///< Whether those two times tie.
+  std::size_t faster = 0;  ///< The problems on which it beats the advised choice.
+};
+
+/// A device's problems of one family and precision. A host has those that no device of its machine has a result for.
+struct Workload {
+  const StoredDevice* device = nullptr;
+  /// First the advised one, the fastest that has a result for every problem. Then the others, by their ratio. The
+  /// host's libraries are among them.
+  std::vector<WorkloadChoice> choices;
+};
+
+std::vector<Workload> workloads_of(const std::vector<Leaderboard>& leaderboards);
+
+}  // namespace gemmtune
