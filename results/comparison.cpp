@@ -58,11 +58,13 @@ Change judge(const Row& before, const Row& after, double threshold, double drift
   };
   // The sides of the two intervals that face each other, and the drift, are independent errors.
   const double sampling = std::hypot(doubt(before.time, change > 0), doubt(after.time, change < 0));
-  const double noise = std::hypot(sampling, drift);
-  const bool matters = std::abs(change) > std::log1p(threshold);
-  Verdict verdict = !matters && sampling <= std::max(drift, std::log1p(threshold)) ? Verdict::same : Verdict::unsure;
-  if (matters && std::abs(change) > noise) verdict = change > 0 ? Verdict::slower : Verdict::faster;
-  return {verdict, &before, &after, std::expm1(noise)};
+  const double spread = std::hypot(sampling, drift);
+  // A time can double by chance as easily as it halves, so the noise is a smaller share downwards than upwards.
+  const double noise = std::abs(std::expm1(std::copysign(spread, change)));
+  const double size = std::abs(std::expm1(change));
+  Verdict verdict = size <= threshold ? Verdict::same : Verdict::unsure;
+  if (size > threshold && size > noise) verdict = change > 0 ? Verdict::slower : Verdict::faster;
+  return {verdict, &before, &after, noise};
 }
 
 /// What a device is recognised by in another database, where its machine's name may be qualified or another's.
@@ -128,10 +130,7 @@ std::vector<Change> compare(const Snapshot& before, const Snapshot& after, const
   const auto matches = match_devices(measured_devices(before), measured_devices(after));
   const std::map<Identity, double> drifts = drifts_in(before);
   std::map<Subject, const Row*> later;
-  for (const auto& [subject, row] : representatives(after, rules.per_variant)) {
-    // What a copy of the old database brought along says nothing of today.
-    if (!row->stale) later[subject] = row;
-  }
+  for (const auto& [subject, row] : representatives(after, rules.per_variant)) later[subject] = row;
 
   std::vector<Change> changes;
   for (auto [subject, row] : representatives(before, rules.per_variant)) {
@@ -139,7 +138,8 @@ std::vector<Change> compare(const Snapshot& before, const Snapshot& after, const
     std::string& device = std::get<0>(subject);
     device = matches.contains(device) ? matches.at(device) : "";
     const auto found = later.extract(subject);
-    if (!found) {
+    // What a copy of the old database brought along says nothing of today, unless it was stale there already.
+    if (!found || (found.mapped()->stale && !(row->stale && row->measured_at == found.mapped()->measured_at))) {
       changes.push_back({Verdict::missing, row});
     } else if (found.mapped()->status != Status::ok) {
       changes.push_back({Verdict::failing, row, found.mapped()});
@@ -150,7 +150,7 @@ std::vector<Change> compare(const Snapshot& before, const Snapshot& after, const
     }
   }
   for (const auto& [subject, row] : later) {
-    if (row->status == Status::ok) changes.push_back({Verdict::added, nullptr, row});
+    if (row->status == Status::ok && !row->stale) changes.push_back({Verdict::added, nullptr, row});
   }
   return changes;
 }

@@ -25,7 +25,7 @@ struct Change {
   Verdict verdict = Verdict::same;
   const Row* before = nullptr;
   const Row* after = nullptr;  ///< For `failing`, a row that failed.
-  double noise = 0;            ///< The change that sampling and drift could explain.
+  double noise = 0;            ///< The change in that direction that sampling and drift could explain.
 
   [[nodiscard]] const Row& any_row() const { return after != nullptr ? *after : *before; }
   [[nodiscard]] bool is_regression() const {

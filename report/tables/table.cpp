@@ -5,6 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "report/tables/table_listing.h"
+#include "tuner/core/terminal.h"
+
 namespace gemmtune {
 namespace {
 
@@ -71,29 +74,24 @@ std::string markdown_text(const std::string& text) {
   return escaped;
 }
 
-std::size_t width_of(const std::string& text) {
-  return std::ranges::count_if(text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80; });
-}
-
 /// Appends one column, padded to its width, to the lines: the heading, a rule, then the rows.
-void append_column(const Table& table, std::size_t column, bool markdown, std::vector<std::string>& lines) {
+void append_column(const Table& table, std::size_t column, std::vector<std::string>& lines) {
   std::vector<std::string> cells{table.heading[column].column, ""};
   bool numeric = true;
   for (const Fields& row : table.rows) {
-    const std::string text = printable(text_of(row[column].value, false));
-    cells.push_back(markdown ? markdown_text(text) : text);
+    cells.push_back(markdown_text(printable(text_of(row[column].value, false))));
     numeric = numeric && !std::holds_alternative<std::string>(row[column].value);
   }
-  const std::size_t width = std::max<std::size_t>(width_of(std::ranges::max(cells, {}, width_of)), markdown ? 3 : 1);
-  cells[1] = std::string(width - 1, '-') + (markdown && numeric ? ':' : '-');
+  const std::size_t width = std::max<std::size_t>(width_of(std::ranges::max(cells, {}, width_of)), 3);
+  cells[1] = std::string(width - 1, '-') + (numeric ? ':' : '-');
   for (std::size_t line = 0; line < lines.size(); ++line) {
     const std::string padding(width - width_of(cells[line]), ' ');
-    lines[line] += (numeric ? padding + cells[line] : cells[line] + padding) + (markdown ? " | " : "  ");
+    lines[line] += (numeric ? padding + cells[line] : cells[line] + padding) + " | ";
   }
 }
 
-std::string as_columns(const Table& table, bool markdown) {
-  std::vector<std::string> lines(table.rows.size() + 2, markdown ? "| " : "");
+std::string as_markdown(const Table& table) {
+  std::vector<std::string> lines(table.rows.size() + 2, "| ");
   // Long text reads best at the end of a line.
   std::vector<std::size_t> order(table.heading.size());
   std::iota(order.begin(), order.end(), 0);
@@ -106,7 +104,7 @@ std::string as_columns(const Table& table, bool markdown) {
       return !row[column].hidden && !text_of(row[column].value, true).empty();
     };
     if (table.rows.empty() ? !table.heading[column].hidden : std::ranges::any_of(table.rows, matters)) {
-      append_column(table, column, markdown, lines);
+      append_column(table, column, lines);
     }
   }
   for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
@@ -117,9 +115,12 @@ std::string as_columns(const Table& table, bool markdown) {
 
 std::string exact_text(const Datum& value) { return text_of(value, true); }
 
-std::string render(const Table& table, Format format) {
+std::string rounded_text(const Datum& value) { return text_of(value, false); }
+
+std::string render(const Table& table, Format format, std::size_t width) {
+  if (is_for_terminal(format)) return lay_out(listing_of(table), width, format == Format::details);
   if (format == Format::csv) return as_csv(table);
-  return format == Format::json ? as_json(table) : as_columns(table, format == Format::markdown);
+  return format == Format::json ? as_json(table) : as_markdown(table);
 }
 
 }  // namespace gemmtune

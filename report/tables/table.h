@@ -10,12 +10,15 @@
 
 namespace gemmtune {
 
-enum class Format { table, csv, json, markdown };
+/// `details` is `table` with the columns that do not fit under each row.
+enum class Format { table, csv, json, markdown, details };
+
+inline bool is_for_terminal(Format format) { return format == Format::table || format == Format::details; }
 
 template <>
 struct Names<Format> {
   static constexpr auto kWhat = "format";
-  static constexpr std::array kNames{"table", "csv", "json", "markdown"};
+  static constexpr std::array kNames{"table", "csv", "json", "markdown", "details"};
 };
 
 using Datum = std::variant<std::monostate, std::string, std::int64_t, double>;
@@ -24,7 +27,7 @@ using Datum = std::variant<std::monostate, std::string, std::int64_t, double>;
 struct Field {
   const char* column;
   Datum value;
-  /// A person has no need of it. The terminal's table leaves out a column whose values are all hidden or empty.
+  /// A person has no need of it. A table for people leaves out a column whose values are all hidden or empty.
   bool hidden = false;
   /// The release that added the column. CSV has later columns last, for scripts that count them.
   int release = 1;
@@ -46,6 +49,10 @@ struct Table {
 /// The value as CSV holds it, before any quoting.
 std::string exact_text(const Datum& value);
 
-std::string render(const Table& table, Format format);
+/// The same with four digits.
+std::string rounded_text(const Datum& value);
+
+/// Only a terminal's formats heed the width.
+std::string render(const Table& table, Format format, std::size_t width = 80);
 
 }  // namespace gemmtune

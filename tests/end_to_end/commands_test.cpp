@@ -52,7 +52,11 @@ TEST_F(Commands, BadInputIsRefusedBeforeAnyMeasuring) {
       {"run --size 16 --budget soon", "--budget"},
       {"run --size 16 --evals 0", "--evals"},
       {"run --size 16 --format xml", "--format"},
-      {"run --size 16 --frobnicate", "--frobnicate"},
+      {"run --size 16 --frobnicate", "unknown option '--frobnicate'"},
+      {"run --size 16 --bugdet 5s", "did you mean '--budget'?"},
+      {"best --prec=fp16", "did you mean '--precision'?"},
+      {"--verison", "did you mean '--version'?"},
+      {"best extra", "'extra' was not expected"},
       {"run --size 16 --variant tiled --params TILEK=8", "did you mean 'TILE_K'"},
       {"run --size 16 --db :memory:", "must be a file"},
       {"run --size 16 --db file:gemmtune.db?mode=memory", "a URI"},
@@ -117,9 +121,19 @@ TEST_F(Commands, PlanCountsAndTouchesNoStore) {
   EXPECT_FALSE(folder.has("gemmtune.db"));
 }
 
+TEST_F(Commands, ARunEndsWithItsGainUnlessItIsQuiet) {
+  const std::string run = "run --size 16|24 --variant naive|openblas --evals 1 --db it's.db";
+  const Ending quiet = gemmtune(folder, run + " --quiet");
+  EXPECT_THAT(quiet.out, HasSubstr("24x24x24"));
+  EXPECT_THAT(split(trim(quiet.err), '\n'), Each(AnyOf("", testing::StartsWith("warning:"))));
+  EXPECT_THAT(gemmtune(folder, run).err,
+              AllOf(HasSubstr("naive won all 2 problems."), testing::ContainsRegex("times as (fast|slow) as openblas"),
+                    HasSubstr(R"(gemmtune report --db 'it'\''s.db')")));
+}
+
 TEST_F(Commands, ARunFillsEveryTable) {
   const Ending ending = tune();
-  EXPECT_THAT(ending.out, AllOf(HasSubstr("gflops"), HasSubstr("small"), HasSubstr("large")));
+  EXPECT_THAT(ending.out, AllOf(HasSubstr("GFLOP/s"), HasSubstr("small"), HasSubstr("large")));
   EXPECT_THAT(ending.err, testing::ContainsRegex("build .* s, check .* s, measure .* s, search .* s"));
   EXPECT_THAT(ending.err, Not(HasSubstr("\r")));
 

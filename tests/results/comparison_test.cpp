@@ -49,6 +49,32 @@ TEST_F(Compare, DriftThatTheOldDatabaseHasSeenIsAllowed) {
   EXPECT_THAT(verdicts(), ElementsAre("0", "unsure"));
 }
 
+TEST_F(Compare, ADatabaseIsTheSameAsItselfHoweverItsSamplesScatter) {
+  before.add(named("old"), 10);
+  before.device.driver = "newer";
+  before.store.remember(before.device);
+  Measurement scattered;
+  for (const double seconds : {1, 2, 3, 4, 8, 16}) scattered.samples.emplace_back(seconds);
+  before.problem = shape(1, 1, 1);
+  before.add(named("kernel"), 1e6);
+  before.store.add({{{Action::measure, before.device, before.problem, named("kernel")}, scattered}}, Stage::search);
+  before.store.commit();
+  EXPECT_THAT(column(table_from(before.folder, "compare gemmtune.db gemmtune.db"), "verdict"),
+              ElementsAre("same", "same"));
+}
+
+TEST_F(Compare, VerdictsFollowFromThePrintedChangeAndNoise) {
+  std::int64_t size = 0;
+  for (const double ms : {1.0, 2.8, 4.0, 9.51, 10.4, 25.0, 27.0}) add_pair(++size, 10, ms);
+  const std::string options = " --drift 160%";
+  EXPECT_THAT(verdicts(options), ElementsAre("1", "faster", "faster", "unsure", "same", "same", "unsure", "slower"));
+  for (const Record& row :
+       from_json(gemmtune(before.folder, "compare gemmtune.db " + after.path + options + " --format json").out)) {
+    EXPECT_EQ(std::abs(number(row, "change")) > number(row, "noise"),
+              row.at("verdict") == "faster" || row.at("verdict") == "slower");
+  }
+}
+
 TEST_F(Compare, FailingAndMissingProblemsAndDevicesFail) {
   add_pair(1, 10, std::nullopt);
   before.problem = shape(2, 2, 2);

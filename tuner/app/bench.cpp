@@ -8,6 +8,7 @@
 #include "results/comparison.h"
 #include "results/staleness.h"
 #include "tuner/app/machine.h"
+#include "tuner/app/status_line.h"
 #include "tuner/core/interrupt.h"
 #include "tuner/core/warn.h"
 #include "tuner/tuning/bench.h"
@@ -119,20 +120,26 @@ CommandOutput bench_leaders(const BenchOptions& options) {
   std::ostringstream json;
   std::size_t done = 0;
   bool answered = true;
+  StatusLine line;
+  const Instant start = now();
   run_bench(*start_pool(devices), groups, json, [&](const std::vector<Outcome>& outcomes) {
     const StoredProblem& stored = before.problems.at(problem_id(outcomes.front().task.problem));
     if (!options.from.empty()) store->remember(stored.problem, stored.name, stored.weight);
     store->add(outcomes, Stage::bench);
     store->commit();
     answered &= std::ranges::any_of(outcomes, [](const Outcome& one) { return one.measurement.status == Status::ok; });
-    tell("[{}/{}] {}", ++done, groups.size(), describe(outcomes.front().task.problem));
+    const double share = static_cast<double>(++done) / static_cast<double>(groups.size());
+    if (options.quiet || !line.is_due(true)) return;
+    line.draw({used.front().name, share, since(start) * (1 - share) / share,
+               fmt::format("{} of {} problems", done, groups.size())});
   });
+  line.clear();
   if (interrupted() != 0 && (done == 0 || is_regular_file(output.path))) {
     tell("Interrupted, so {} stays as it was. The database has the problems that were finished.", output.path.string());
   } else {
     output.bytes = json.str();
     write_outputs({output}, inputs);
-    tell("Google Benchmark's JSON is in {}.", output.path.string());
+    if (!options.quiet) tell("Google Benchmark's JSON is in {}.", output.path.string());
   }
 
   Snapshot after = read_view(options.view);

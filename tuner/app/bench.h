@@ -14,6 +14,7 @@ struct BenchOptions {
   std::string from;  ///< The database that has the candidates, if that is not the view's.
   std::optional<std::int64_t> repetitions;
   bool cold_start = false;
+  bool quiet = false;
   Limits limits;
   std::string json;
   bool json_is_named = false;  ///< A file that the user named may be replaced, whatever it holds.

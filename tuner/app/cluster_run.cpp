@@ -5,7 +5,6 @@
 #include <set>
 
 #include "tuner/app/machine.h"
-#include "tuner/app/winners.h"
 #include "tuner/cluster/coordinator.h"
 #include "tuner/core/warn.h"
 #include "tuner/opencl/devices.h"
@@ -88,10 +87,10 @@ CommandOutput run_on_cluster(const RunOptions& options, std::optional<std::size_
   }
   plan.assignments = assign(plan.requests, layout, plan.catalog);
   require_assignments(plan);
-  tell_of_pools(layout, plan);
+  if (!options.quiet) tell_of_pools(layout, plan);
   const DeviceLocks locks = lock_devices(local_devices(layout));
   Coordinator coordinator(link, layout, batch, idle);
-  return winners_of(options, plan, tune_plan(options, plan, coordinator, start));
+  return output_of(options, plan, tune_plan(options, plan, coordinator, start));
 }
 
 }  // namespace gemmtune

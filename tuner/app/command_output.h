@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "report/tables/listing.h"
 #include "report/tables/table.h"
 
 namespace gemmtune {
@@ -12,6 +14,7 @@ struct CommandOutput {
   Table table;
   bool succeeded = true;
   std::vector<std::string> notes;  ///< Lines for the user that follow the table.
+  std::optional<Listing> listing;  ///< What a terminal shows in place of the table.
 };
 
 }  // namespace gemmtune

@@ -1,40 +1,46 @@
 #include "tuner/app/progress.h"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
-#include <cstdio>
+#include <algorithm>
 
 #include "tuner/core/warn.h"
 
 namespace gemmtune {
 namespace {
 
-std::string status_line(const Progress& progress) {
-  std::string line = fmt::format("[{:.0f} s{}] {}: {} tried", progress.elapsed.count(),
-                                 progress.left ? fmt::format(", {:.0f} s left", progress.left->count()) : "",
-                                 progress.activity, progress.measured);
-  if (progress.failed > 0) line += fmt::format(", {} not ok", progress.failed);
-  if (progress.search == nullptr || progress.search->ranking().empty()) return line;
-  const Problem& problem = progress.search->problem();
-  const Timed& best = progress.search->ranking().front();
-  return line + fmt::format("; best for {}: {}, {}", describe(problem), best.candidate.variant->name,
-                            flops(problem) > 0 ? fmt::format("{:.1f} GFLOP/s", flops(problem) / best.time.count() / 1e9)
-                                               : describe(best.time));
+bool is_host_device(const Device& device) { return device.type == DeviceType::host; }
+
+/// About how many candidates a run without a budget tries on the device, judged by a few of its problems.
+double expected_candidates(const Assignments& assignments, const Settings& settings, const std::string& device) {
+  constexpr std::size_t kMostSampled = 8;
+  constexpr std::int64_t kCountingSteps = 2000;
+  const std::vector<Request>& requests = assignments.requests();
+  const std::size_t sampled = std::min(requests.size(), kMostSampled);
+  double sum = 0;
+  for (std::size_t i = 0; i < sampled; ++i) {
+    for (const Assignment& assignment : assignments.of(requests[i * requests.size() / sampled])) {
+      if (device_id(assignment.device) != device) continue;
+      double count = 0;
+      for (const Entry& entry : assignment.entries) count += entry.options.space.count(kCountingSteps).configurations;
+      sum += settings.evals ? std::min(count, static_cast<double>(*settings.evals)) : count;
+    }
+  }
+  return sum * static_cast<double>(requests.size()) / static_cast<double>(sampled);
 }
 
-std::size_t terminal_width() {
-  winsize size{};
-  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-  return size.ws_col > 0 ? size.ws_col : 80;
+std::string speed_text(double flops_per_second) {
+  const bool tera = flops_per_second >= 0.9995e12;
+  return fmt::format("{:.3g} {}FLOP/s", flops_per_second / (tera ? 1e12 : 1e9), tera ? 'T' : 'G');
 }
 
 }  // namespace
 
-ProgressDisplay::ProgressDisplay() : terminal_(isatty(STDERR_FILENO) == 1) {}
-
-void ProgressDisplay::clear() {
-  if (std::exchange(drawn_, false)) std::fputs("\r\x1b[K", stderr);
+ProgressDisplay::ProgressDisplay(const Assignments& assignments, const Settings& settings)
+    : assignments_(assignments), settings_(settings) {
+  const std::vector<Device>& devices = assignments.devices();
+  const Device& device = *std::ranges::min_element(devices, {}, is_host_device);
+  const auto others = std::ssize(devices) - std::ranges::count_if(devices, is_host_device) - 1;
+  device_id_ = device_id(device);
+  subject_ = others > 0 ? fmt::format("1 of {}: {}", others + 1, device.name) : device.name;
 }
 
 void ProgressDisplay::report_failure(const Outcome& outcome, bool gave_up) {
@@ -42,27 +48,55 @@ void ProgressDisplay::report_failure(const Outcome& outcome, bool gave_up) {
   constexpr int kShownOfEachKind = 2;
   const auto& [task, measurement] = outcome;
   if (gave_up && given_up_.insert(task.candidate.variant->name).second) {
-    clear();
+    line_.clear();
     return tell("{} is stopped on {}, since all its candidates fail in the same way: {}", task.candidate.variant->name,
                 describe(task.problem), measurement.reason);
   }
   if (++failures_[{task.candidate.variant->name, measurement.status}] > kShownOfEachKind) return;
-  clear();
+  line_.clear();
   tell("{}: {} on {}: {}", name_of(measurement.status), describe(task.candidate), describe(task.problem),
        measurement.reason);
 }
 
+void ProgressDisplay::note_search(const ProblemSearch& search) {
+  if (device_id(search.device()) != device_id_) return;
+  ++measured_;
+  SearchState state{search.tried() - search.pending()};
+  if (const auto best = search.best_time()) {
+    const double weight = search.assignment().request.weight;
+    state.weighted_flops = weight * flops(search.problem());
+    state.weighted_time = weight * *best;
+  }
+  SearchState& held = searches_[search.problem()];
+  // A problem that is taken up again may start without its earlier results.
+  if (held.weighted_time > Seconds(0) && state.weighted_time == Seconds(0)) return;
+  total_.tried += state.tried - held.tried;
+  total_.weighted_flops += state.weighted_flops - held.weighted_flops;
+  total_.weighted_time += state.weighted_time - held.weighted_time;
+  held = state;
+}
+
+Standing ProgressDisplay::standing_of(const Progress& progress) {
+  const std::string_view activity = progress.activity;
+  Standing standing{subject_, std::nullopt, progress.left, fmt::format("{} tried", progress.measured)};
+  if (!settings_.budget && measured_ > 0) {
+    if (!expected_) expected_ = expected_candidates(assignments_, settings_, device_id_);
+    const double untried = std::max(*expected_ - static_cast<double>(total_.tried), 1.0);
+    standing.left = progress.elapsed * untried / static_cast<double>(measured_);
+  }
+  if (standing.left) standing.done = progress.elapsed / (progress.elapsed + *standing.left);
+  if (total_.weighted_flops > 0)
+    standing.figures += ", " + speed_text(total_.weighted_flops / total_.weighted_time.count());
+  if (activity == "finals") standing.figures += ", finals";
+  return standing;
+}
+
 void ProgressDisplay::show(const Progress& progress) {
-  if (progress.outcome != nullptr && progress.outcome->measurement.status != Status::ok)
-    report_failure(*progress.outcome, progress.gave_up);
-  // Drawing takes a core from whatever is being timed, so a terminal is redrawn only between results or once a second.
-  const Seconds pause(!terminal_ ? 3 : progress.outcome != nullptr ? 0.1 : 1);
-  if (since(last_) < pause || (!terminal_ && progress.measured == 0)) return;
-  last_ = now();
-  if (!terminal_) return tell("{}", status_line(progress));
-  std::fputs(fmt::format("\r{}\x1b[K", printable(status_line(progress)).substr(0, terminal_width() - 1)).c_str(),
-             stderr);
-  drawn_ = true;
+  if (progress.outcome != nullptr) {
+    if (progress.outcome->measurement.status != Status::ok) report_failure(*progress.outcome, progress.gave_up);
+    if (progress.search != nullptr) note_search(*progress.search);
+  }
+  if (line_.is_due(progress.outcome != nullptr)) line_.draw(standing_of(progress));
 }
 
 }  // namespace gemmtune

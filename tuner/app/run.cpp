@@ -1,8 +1,11 @@
 #include "tuner/app/run.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "tuner/app/conclusion.h"
 #include "tuner/app/diagnosis.h"
 #include "tuner/app/progress.h"
 #include "tuner/app/winners.h"
@@ -46,7 +49,7 @@ Settings settings_for(const RunOptions& options, const Plan& plan) {
   Settings settings = options.settings;
   settings.strategy = options.strategy.value_or(settings.strategy);
   settings.cold_starts = !options.plan.backends.empty();
-  if (options.format != Format::table) settings.output_per_answer = kTimeToPrintARow;
+  if (!is_for_terminal(options.format)) settings.output_per_answer = kTimeToPrintARow;
   for (const std::string& file : plan.kernel_files) {
     if (lower_case(file).ends_with(".json")) apply_t1_settings(file, options, plan, settings);
   }
@@ -55,38 +58,30 @@ Settings settings_for(const RunOptions& options, const Plan& plan) {
   return settings;
 }
 
-void announce(const Plan& plan, const Settings& settings) {
+void warn_of_slowdowns(const Plan& plan) {
   for (const Variant* variant : plan.assignments.variants()) {
     if (const std::string slowdown = known_slowdown(*variant); !slowdown.empty()) tell("warning: {}.", slowdown);
   }
+}
+
+void announce(const Plan& plan, const Settings& settings) {
   std::vector<std::string> names;
   std::ranges::transform(plan.assignments.devices(), std::back_inserter(names), &Device::name);
   tell("Tuning {} problem{} on {}{}.", plan.requests.size(), plan.requests.size() == 1 ? "" : "s", join(names, " and "),
        settings.budget ? fmt::format(", with a budget of {}", describe(*settings.budget)) : "");
 }
 
-void list_problems(const char* why, const std::vector<Problem>& problems) {
-  constexpr std::size_t kMostListed = 5;
-  if (problems.size() > kMostListed)
-    return tell("{}: {} and {} more problems", why, describe(problems.front()), problems.size() - 1);
-  for (const Problem& problem : problems) tell("{}: {}", why, describe(problem));
-}
-
 void summarise(const RunSummary& summary, Seconds elapsed) {
-  tell("{} {}: {} candidates tried, {} of them not ok; {} reused from the database.",
-       interrupted() != 0 ? "Interrupted after" : "Done in", describe(elapsed), summary.measured, summary.failed,
-       summary.reused);
-  tell("Time, summed over workers: build {:.1f} s, check {:.1f} s, measure {:.1f} s, search {:.1f} s.",
+  tell("{} {}: {} candidates tried, {} not ok, {} reused.", interrupted() != 0 ? "Interrupted after" : "Done in",
+       describe(elapsed), summary.measured, summary.failed, summary.reused);
+  tell("Time in all workers: build {:.1f} s, check {:.1f} s, measure {:.1f} s, search {:.1f} s.",
        summary.effort.build.count(), summary.effort.check.count(), summary.effort.measure.count(),
        summary.search_time.count());
+  if (summary.failed > 0) tell("`gemmtune results` gives each candidate's status and reason.");
   if (summary.representatives > 0) {
-    tell("The budget was too short to search every problem, so it went first to {} that stand for the others.",
-         summary.representatives);
+    tell("The budget was too short to search every problem, so it went first to {} representative{}.",
+         summary.representatives, summary.representatives == 1 ? "" : "s");
   }
-  list_problems(interrupted() != 0 ? "not reached" : "not reached within the budget", summary.unreached);
-  list_problems("no correct candidate", summary.unsolved);
-  if (summary.failed > 0 || !summary.unsolved.empty())
-    tell("`gemmtune results` gives each candidate's status and reason.");
 }
 
 }  // namespace
@@ -97,14 +92,23 @@ RunSummary tune_plan(const RunOptions& options, const Plan& plan, Executor& exec
   // An empty shard still leaves a database to merge.
   if (plan.requests.empty()) return {};
   const Settings settings = settings_for(options, plan);
+  warn_of_slowdowns(plan);
+  if (options.quiet) return tune(plan.assignments, settings, start, executor, *store, [](const Progress&) {});
   announce(plan, settings);
   RunSummary summary = [&] {
-    ProgressDisplay display;
+    ProgressDisplay display(plan.assignments, settings);
     return tune(plan.assignments, settings, start, executor, *store,
                 [&](const Progress& progress) { display.show(progress); });
   }();
   summarise(summary, since(start));
+  if (isatty(STDERR_FILENO) == 1) print_message("");
   return summary;
+}
+
+CommandOutput output_of(const RunOptions& options, const Plan& plan, const RunSummary& summary) {
+  CommandOutput output = winners_of(options, plan, summary);
+  std::ranges::move(conclusion_of(options, plan, summary), std::back_inserter(output.notes));
+  return output;
 }
 
 CommandOutput run_locally(const RunOptions& options) {
@@ -113,7 +117,7 @@ CommandOutput run_locally(const RunOptions& options) {
   const Plan plan = local_plan(options.plan, options.database.path);
   const DeviceLocks locks = lock_devices(plan.assignments.devices());
   const RunSummary summary = tune_plan(options, plan, *start_pool(plan.devices), start);
-  return winners_of(options, plan, summary);
+  return output_of(options, plan, summary);
 }
 
 }  // namespace gemmtune

@@ -15,10 +15,14 @@ struct RunOptions {
   Settings settings;
   std::optional<StrategyKind> strategy;  ///< If it is not set, a T1 file may choose one.
   Format format = Format::table;
+  bool quiet = false;  ///< Standard error gets only warnings, and what was not reached.
 };
 
 /// Tunes the plan into the database, with progress and a summary on standard error. The budget counts from `start`.
 RunSummary tune_plan(const RunOptions& options, const Plan& plan, Executor& executor, Instant start);
+
+/// The winners of a finished run, and the sentences that end it.
+CommandOutput output_of(const RunOptions& options, const Plan& plan, const RunSummary& summary);
 
 /// Tunes on this machine, and gives the winners.
 CommandOutput run_locally(const RunOptions& options);

@@ -5,6 +5,7 @@
 
 #include "results/staleness.h"
 #include "tuner/core/files.h"
+#include "tuner/core/warn.h"
 #include "tuner/space/manifest/kernel_files.h"
 
 namespace gemmtune {
@@ -97,26 +98,30 @@ void narrow(const View& view, Snapshot& snapshot, bool must_match) {
   if (!view.devices.empty()) narrow_to_devices(view.devices, must_match, snapshot);
   if (!view.variants.empty()) narrow_to_variants(view.variants, must_match, snapshot);
   if (!view.sweeps.empty()) narrow_to(requests_of(view.sweeps, snapshot), snapshot);
+  std::erase_if(snapshot.rows, [&](const Row& row) { return !passes(view.problems, row.problem->problem); });
 }
 
 std::vector<Problem> expected_problems(const View& view, const Snapshot& snapshot) {
   std::vector<Problem> problems;
   if (!view.sweeps.empty()) {
     for (Request& request : requests_of(view.sweeps, snapshot)) problems.push_back(std::move(request.problem));
-    return problems;
+  } else {
+    std::set<const StoredProblem*> reached;
+    for (const Row& row : snapshot.rows) reached.insert(row.problem);
+    for (const auto& [id, stored] : snapshot.problems) {
+      if (!reached.contains(&stored)) problems.push_back(stored.problem);
+    }
   }
-  std::set<const StoredProblem*> reached;
-  for (const Row& row : snapshot.rows) reached.insert(row.problem);
-  for (const auto& [id, stored] : snapshot.problems) {
-    if (!reached.contains(&stored)) problems.push_back(stored.problem);
-  }
+  std::erase_if(problems, [&](const Problem& problem) { return !passes(view.problems, problem); });
   return problems;
 }
 
 Snapshot read_view(const View& view, Extent extent) {
   Snapshot snapshot = read_snapshot(view.database, extent);
   mark_changed_kernels(snapshot);
+  const bool had_rows = !snapshot.rows.empty();
   narrow(view, snapshot);
+  if (had_rows && snapshot.rows.empty()) warn_once(fmt::format("No result in {} passes the filters.", view.database));
   return snapshot;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "results/leaderboard.h"
+#include "tuner/app/problem_filter.h"
 #include "tuner/core/outputs.h"
 #include "tuner/sweep/requests.h"
 
@@ -15,6 +16,7 @@ struct View {
   std::vector<std::string> devices;
   std::vector<std::string> variants;
   std::vector<std::string> sweeps;
+  ProblemFilter problems;
 };
 
 /// The database's rows that the view selects. Rows of a kernel that has changed since are marked stale.

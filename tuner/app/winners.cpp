@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 
+#include "report/tables/best_listing.h"
 #include "report/tables/tables.h"
 #include "results/ceilings.h"
 #include "results/staleness.h"
@@ -43,16 +44,17 @@ CommandOutput winners_of(const RunOptions& options, const Plan& plan, const RunS
   constexpr std::size_t kProblemsAtOnce = 5000;
   std::vector<const Request*> answered = summary.answered;
   const std::size_t all = answered.size();
-  if (options.format == Format::table && plan.requests.size() > kMostForPeople)
+  if (is_for_terminal(options.format) && plan.requests.size() > kMostForPeople)
     answered.resize(std::min(all, kShownOfMany));
   if (interrupted() != 0) answered.resize(std::min(answered.size(), kProblemsAtOnce));
-  if (answered.size() < all)
+  if (answered.size() < all && !(options.quiet && is_for_terminal(options.format)))
     tell("These are the {} costliest of {} problems with a winner; `gemmtune best` lists all.", answered.size(), all);
 
   std::set<std::string> device_ids;
   for (const Device& device : plan.assignments.devices()) device_ids.insert(device_id(device));
   std::ranges::sort(answered, {}, [](const Request* one) -> const Problem& { return one->problem; });
   std::map<std::tuple<bool, std::string, std::string>, std::vector<Fields>> by_device;
+  Listing listing;
   for (std::size_t first = 0; first < answered.size() && (first == 0 || interrupted() == 0); first += kProblemsAtOnce) {
     std::vector<Request> requests;
     std::vector<std::string> ids;
@@ -63,7 +65,8 @@ CommandOutput winners_of(const RunOptions& options, const Plan& plan, const RunS
     narrow_to(requests, snapshot);
     std::erase_if(snapshot.rows, [&](const Row& row) { return row.stale || !device_ids.contains(row.device->id); });
     std::vector<Leaderboard> leaderboards = leaderboards_of(snapshot);
-    if (!options.plan.backends.empty() && requests.size() == all) tell_of_libraries(leaderboards);
+    if (!options.quiet && !options.plan.backends.empty() && requests.size() == all) tell_of_libraries(leaderboards);
+    if (is_for_terminal(options.format)) listing = best_listing(leaderboards, false);
     std::erase_if(leaderboards, [](const Leaderboard& one) { return one.winner() == nullptr; });
     Table part = best_table(leaderboards, false);
     for (std::size_t i = 0; i < leaderboards.size(); ++i) {
@@ -73,7 +76,7 @@ CommandOutput winners_of(const RunOptions& options, const Plan& plan, const RunS
   }
   Table table = best_table({}, false);
   for (auto& entry : by_device) std::ranges::move(entry.second, std::back_inserter(table.rows));
-  return {std::move(table), summary.unreached.empty() && summary.unsolved.empty()};
+  return {std::move(table), summary.unreached.empty() && summary.unsolved.empty(), {}, std::move(listing)};
 }
 
 Table kernels_to_ship(const std::vector<Leaderboard>& leaderboards, std::size_t most) {

@@ -6,8 +6,10 @@
 #include <csignal>
 #include <cstdio>
 
+#include "tuner/cli/help.h"
 #include "tuner/core/errors.h"
 #include "tuner/core/interrupt.h"
+#include "tuner/core/terminal.h"
 #include "tuner/core/text.h"
 #include "tuner/core/warn.h"
 #include "tuner/workers/serve.h"
@@ -97,6 +99,9 @@ ExitStatus run_command_line(const std::string& program, const std::vector<Comman
   app.set_version_flag("--version", "gemmtune " GEMMTUNE_VERSION);
   app.footer(
       fmt::format("Example:\n  {0} run --size 1024 --budget 60s\n\n`{0} COMMAND --help` explains a command.", program));
+  app.formatter_fn([](const CLI::App* one, const std::string& /*name*/, CLI::AppFormatMode /*mode*/) {
+    return help_text(*one, terminal_width(STDOUT_FILENO));
+  });
   app.require_subcommand(0, 1);
   std::vector<std::string> names;
   for (const Command& command : commands) {
@@ -114,6 +119,9 @@ ExitStatus run_command_line(const std::string& program, const std::vector<Comman
       return std::ranges::find(commands, *name, &Command::name)->run(line);
     }
     app.parse(argc, argv);
+  } catch (const CLI::ExtrasError&) {
+    const bool in_command = app.remaining().empty() && !app.get_subcommands().empty();
+    throw InputError("{}", complaint_about_extras(in_command ? *app.get_subcommands().front() : app));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitStatus::done : ExitStatus::bad_input;
   }

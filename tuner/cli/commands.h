@@ -35,6 +35,5 @@ ExitStatus exec_command(CommandLine& line);
 
 /// The parts of `run` that gemmtune-mpi shares.
 void add_run_options(CommandLine& line, RunOptions& options);
-ExitStatus print_winners(const CommandOutput& winners, Format format);
 
 }  // namespace gemmtune

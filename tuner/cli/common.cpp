@@ -1,10 +1,13 @@
 #include "tuner/cli/common.h"
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 
 #include "results/connection.h"
+#include "tuner/core/terminal.h"
 #include "tuner/core/warn.h"
 #include "tuner/sweep/cells.h"
 
@@ -26,8 +29,10 @@ std::string database_name(const std::string& text) {
 Format parse_with_format(CommandLine& line) {
   Format format{};
   line.value({"--format", "FORMAT", "table, csv, json or markdown", "table"}, format, parse_name<Format>);
+  bool details = false;
+  line.flag("--details", "Put what does not fit in a table's lines, such as parameters, under each row", details);
   line.parse();
-  return format;
+  return details && format == Format::table ? Format::details : format;
 }
 
 void add_database(CommandLine& line, std::string& path) {
@@ -65,6 +70,24 @@ void add_view(CommandLine& line, View& view) {
   add_narrowing(line, view);
 }
 
+void add_shape_filter(CommandLine& line, ProblemFilter& filter) {
+  line.value({"--shape", "A|B", "Only these shapes: 1024 for a square, or MxNxK with * for any size"}, filter.shapes,
+             parse_shape_patterns);
+  for (std::size_t i = 0; i < filter.sizes.size(); ++i) {
+    const char letter = std::string_view("mnk")[i];
+    line.bind({fmt::format("--{}", letter), "A|B", fmt::format("Only these values of {}", letter)},
+              [&values = filter.sizes[i]](const std::string& cell) {
+                for (const std::int64_t value : parse_integers(cell, 1)) values.insert(value);
+              });
+  }
+}
+
+void add_problem_filter(CommandLine& line, ProblemFilter& filter) {
+  line.value({"--precision", "A|B", "Only these precisions"}, filter.precisions, parse_set<parse_precision>);
+  add_shape_filter(line, filter);
+  line.value({"--size", "A|B", "The same as --shape"}, filter.shapes, parse_shape_patterns);
+}
+
 void add_columns(CommandLine& line, OptionCells& cells, bool (*wanted)(const std::string&)) {
   for (const SweepColumn& column : sweep_columns()) {
     if (wanted != nullptr && !wanted(column.name)) continue;
@@ -79,7 +102,13 @@ void print_text(const std::string& text) {
 }
 
 ExitStatus print(const CommandOutput& output, Format format) {
-  print_text(render(output.table, format));
+  const std::size_t width = terminal_width(STDOUT_FILENO);
+  const std::string text = output.listing && is_for_terminal(format)
+                               ? lay_out(*output.listing, width, format == Format::details)
+                               : render(output.table, format, width);
+  // On a screen, a blank line parts the table from the notes.
+  const bool parted = !text.empty() && !output.notes.empty() && isatty(STDOUT_FILENO) == 1;
+  print_text(parted ? text + '\n' : text);
   for (const std::string& note : output.notes) print_message(note);
   return output.succeeded ? ExitStatus::done : ExitStatus::no_answer;
 }

@@ -1,18 +1,28 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "tuner/app/run.h"
 #include "tuner/app/view.h"
 #include "tuner/cli/command_line.h"
+#include "tuner/sweep/cells.h"
 
 namespace gemmtune {
 
 /// Parsers of values. The second checks that the text can name a database.
 std::function<std::int64_t(const std::string&)> whole_number(std::int64_t least);
 std::string database_name(const std::string& text);
+
+/// The alternatives of "a|b", each parsed.
+template <auto parse>
+auto parse_set(const std::string& cell) {
+  std::set<decltype(parse(cell))> values;
+  for (const std::string& item : parse_list(cell)) values.insert(parse(item));
+  return values;
+}
 
 /// The options that several commands have.
 void add_database(CommandLine& line, std::string& path);
@@ -22,10 +32,14 @@ void add_variants(CommandLine& line, std::vector<std::string>& kernels, std::vec
 void add_narrowing(CommandLine& line, View& view);
 /// `--db`, and the options that narrow what is read from it.
 void add_view(CommandLine& line, View& view);
+/// The options that narrow the problems by precision and by shape. `--size` is another name of `--shape`.
+void add_problem_filter(CommandLine& line, ProblemFilter& filter);
+/// Only `--shape`, `--m`, `--n` and `--k`.
+void add_shape_filter(CommandLine& line, ProblemFilter& filter);
 /// An option for each sweep column, or for those that are `wanted`.
 void add_columns(CommandLine& line, OptionCells& cells, bool (*wanted)(const std::string&) = nullptr);
 
-/// Adds `--format`, parses the command line, and returns the format.
+/// Adds `--format` and `--details`, parses the command line, and returns the format.
 Format parse_with_format(CommandLine& line);
 
 /// Writes to standard output. A reader that has left, as `head` does, is no error.

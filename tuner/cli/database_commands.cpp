@@ -2,7 +2,9 @@
 #include <optional>
 #include <set>
 
+#include "report/tables/best_listing.h"
 #include "report/tables/cost_tables.h"
+#include "report/tables/table_listing.h"
 #include "report/tables/tables.h"
 #include "results/ceilings.h"
 #include "results/merge.h"
@@ -30,11 +32,14 @@ bool parse_cost(const std::string& text) {
   return true;
 }
 
-template <auto parse>
-auto parse_set(const std::string& cell) {
-  std::set<decltype(parse(cell))> values;
-  for (const std::string& item : parse_list(cell)) values.insert(parse(item));
-  return values;
+Status parse_status(const std::string& text) { return parse_name<Status>(lower_case(text)); }
+
+/// Regressions come first, and unchanged rows last.
+Listing change_listing(std::vector<Change> changes) {
+  std::ranges::stable_sort(changes, {}, [](const Change& change) {
+    return std::tuple(!change.is_regression(), change.verdict == Verdict::same, change.verdict == Verdict::added);
+  });
+  return listing_of(change_table(changes));
 }
 
 }  // namespace
@@ -42,13 +47,20 @@ auto parse_set(const std::string& cell) {
 ExitStatus results_command(CommandLine& line) {
   View view;
   bool history = false;
+  std::set<Status> statuses;
   add_view(line, view);
+  add_problem_filter(line, view.problems);
+  line.value({"--status", "A|B", "Only these statuses, like 'wrong|crashed'"}, statuses, parse_set<parse_status>);
   line.flag("--history", "Every measurement, not only each candidate's latest", history);
   const Format format = parse_with_format(line);
   const Snapshot snapshot = read_view(view);
-  if (!history) return print({results_table(latest_rows(leaderboards_of(snapshot)))}, format);
   std::vector<const Row*> rows;
-  for (const Row& row : snapshot.rows) rows.push_back(&row);
+  if (history) {
+    for (const Row& row : snapshot.rows) rows.push_back(&row);
+  } else {
+    rows = latest_rows(leaderboards_of(snapshot));
+  }
+  std::erase_if(rows, [&](const Row* row) { return !statuses.empty() && !statuses.contains(row->status); });
   return print({results_table(rows)}, format);
 }
 
@@ -61,6 +73,7 @@ ExitStatus best_command(CommandLine& line) {
   bool transfers = false;
   OptionCells shapes;
   add_view(line, view);
+  add_shape_filter(line, view.problems);
   line.flag("--per-variant", "The best of each variant", per_variant);
   line.flag("--per-device", "The one kernel to ship for all shapes, and what that choice loses", per_device);
   line.value({"--kernels", "N", "With --per-device, up to N kernels that together lose least"}, kernels,
@@ -68,21 +81,37 @@ ExitStatus best_command(CommandLine& line) {
   line.flag("--total", "Each variant's time for the whole weighted sweep", total);
   line.value({"--include", "transfers", "Count the copies to and from each device, and rank the host with them"},
              transfers, parse_cost);
-  add_columns(line, shapes, is_shape_column);
+  line.bind({"--precision", "A|B", "Only these precisions; with --size, the problem's"},
+            [&](const std::string& cell) { shapes["precision"] = cell; });
+  line.bind(
+      {"--size", "MxNxK",
+       "What the library would run for this shape, tuned or not. The options below describe the rest of its problem"},
+      [&](const std::string& cell) { shapes["size"] = cell; });
+  add_columns(line, shapes, [](const std::string& column) {
+    return column != "precision" && column != "size" && is_shape_column(column);
+  });
   const Format format = parse_with_format(line);
   if (int{per_variant} + int{per_device} + int{total} + int{shapes.contains("size")} > 1)
     throw InputError("give only one of --per-variant, --per-device, --total and --size");
   if (kernels && !per_device) throw InputError("--kernels needs --per-device");
-  if (const std::vector<Request> requests = shapes_of(shapes); !requests.empty()) {
+  if (const std::vector<Request> requests = shapes_of(shapes, "precision"); !requests.empty()) {
+    if (!view.problems.selects_all()) throw InputError("give either --size, or --shape, --m, --n and --k");
     if (transfers) throw InputError("give only one of --include and --size");
     return print({library_choices(view, requests)}, format);
   }
+  if (shapes.contains("precision")) view.problems.precisions = parse_set<parse_precision>(shapes.at("precision"));
   if (total) return print({workload_totals(view, transfers)}, format);
   Snapshot snapshot = read_view(view, per_device ? Extent::all : Extent::leaders);
   if (transfers) include_transfers(snapshot);
   const std::vector<Leaderboard> leaderboards = leaderboards_of(snapshot);
-  if (per_device) return print({kernels_to_ship(leaderboards, kernels.value_or(1))}, format);
-  return print({(transfers ? transfer_table : best_table)(leaderboards, per_variant)}, format);
+  if (per_device) {
+    return print(
+        {kernels_to_ship(is_for_terminal(format) ? without_rivals(leaderboards) : leaderboards, kernels.value_or(1))},
+        format);
+  }
+  if (transfers) return print({transfer_table(leaderboards, per_variant)}, format);
+  if (is_for_terminal(format)) return print({.listing = best_listing(leaderboards, per_variant)}, format);
+  return print({best_table(leaderboards, per_variant)}, format);
 }
 
 ExitStatus compare_command(CommandLine& line) {
@@ -97,6 +126,7 @@ ExitStatus compare_command(CommandLine& line) {
              parse_share);
   line.flag("--per-variant", "Compare each variant's best, not only the winners", rules.per_variant);
   add_narrowing(line, view);
+  add_problem_filter(line, view.problems);
   const Format format = parse_with_format(line);
   if (new_file.empty()) throw InputError("name two databases: the old one, then the new one");
   Snapshot before = read_snapshot(old_file);
@@ -113,7 +143,7 @@ ExitStatus compare_command(CommandLine& line) {
   }
   const bool regressed = std::ranges::any_of(changes, &Change::is_regression);
   const std::string note = fmt::format("{}: {}.", regressed ? "Regression" : "No regression", join(counts, ", "));
-  return print({change_table(changes), !regressed, {note}}, format);
+  return print({change_table(changes), !regressed, {note}, change_listing(changes)}, format);
 }
 
 ExitStatus report_command(CommandLine& line) {
@@ -121,6 +151,7 @@ ExitStatus report_command(CommandLine& line) {
   std::filesystem::path folder;
   std::string baseline;
   add_view(line, view);
+  add_problem_filter(line, view.problems);
   line.value({"--out", "DIR", "The folder to write into", "gemmtune-report"}, folder);
   line.value({"--baseline", "OLD.db", "An older database to compare with"}, baseline, database_name);
   line.parse();

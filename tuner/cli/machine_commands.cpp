@@ -92,7 +92,7 @@ ExitStatus variants_command(CommandLine& line) {
   for (const SharedVariant& variant : catalog.variants())
     output.table.rows.push_back(variant_fields(*variant, devices));
   output.table.heading = output.table.rows.front();
-  if (format == Format::table)
+  if (is_for_terminal(format))
     output.notes = {"With --format json, each kernel's parameters and their values are listed too."};
   return print(output, format);
 }

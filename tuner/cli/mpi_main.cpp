@@ -27,7 +27,7 @@ int run_rank(Link& link, int argc, const char* const* argv) {
     line.value({"--tasks-per-job", "N", "Candidates that a rank is sent at once (as many as keep its device busy)"},
                batch, whole_number(1));
     options.format = parse_with_format(line);
-    return print_winners(run_on_cluster(options, batch, link, agent), options.format);
+    return print(run_on_cluster(options, batch, link, agent), options.format);
   };
   const Command command{"run", run, "Tune the problems of sweep files on all ranks' devices, and print the winners",
                         "mpirun -n 8 --bind-to none gemmtune-mpi run sweeps/alexnet.csv --budget 10m"};

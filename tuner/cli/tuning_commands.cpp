@@ -13,6 +13,8 @@
 namespace gemmtune {
 namespace {
 
+constexpr const char* kQuietHelp = "Show no progress or summary, only the table and what went wrong";
+
 void add_plan_options(CommandLine& line, PlanOptions& options) {
   line.list({"sweeps", "FILE",
              "Sweep files, manifests (.toml) and T1 files (.json); an option below replaces its column in every row"},
@@ -43,25 +45,23 @@ void add_run_options(CommandLine& line, RunOptions& options) {
   line.value({"--seed", "N", "Fixes the search's choices", "0"}, settings.seed, whole_number(0));
   line.flag("--no-warm-start", "Take no hints from earlier runs or the reference results", settings.warm_start, false);
   line.flag("--fresh", "Ignore the stored results, and measure again", settings.fresh);
+  line.flag("--quiet", kQuietHelp, options.quiet);
   add_database(line, options.database);
   add_limits(line, settings.limits);
-}
-
-ExitStatus print_winners(const CommandOutput& winners, Format format) {
-  if (!winners.table.rows.empty() || format != Format::table) return print(winners, format);
-  return winners.succeeded ? ExitStatus::done : ExitStatus::no_answer;
 }
 
 ExitStatus run_command(CommandLine& line) {
   RunOptions options;
   add_run_options(line, options);
   options.format = parse_with_format(line);
-  return print_winners(run_locally(options), options.format);
+  return print(run_locally(options), options.format);
 }
 
 ExitStatus bench_command(CommandLine& line) {
   BenchOptions options{.command_line = line.text()};
   add_view(line, options.view);
+  add_problem_filter(line, options.view.problems);
+  line.flag("--quiet", kQuietHelp, options.quiet);
   line.value({"--repetitions", "N", "Samples of each candidate (21; fewer of slow ones)"}, options.repetitions,
              whole_number(1));
   line.value({"--from", "FILE", "Take the candidates from this database, and store into --db"}, options.from,

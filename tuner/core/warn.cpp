@@ -1,14 +1,21 @@
 #include "tuner/core/warn.h"
 
+#include <unistd.h>
+
 #include <cstdio>
 #include <mutex>
 #include <set>
 
+#include "tuner/core/terminal.h"
 #include "tuner/core/text.h"
 
 namespace gemmtune {
 
-void print_message(const std::string& line) { std::fputs((printable(line) + '\n').c_str(), stderr); }
+void print_message(const std::string& line) {
+  std::string text = printable(line);
+  if (isatty(STDERR_FILENO) == 1) text = join(wrap(text, terminal_width(STDERR_FILENO), LongWords::keep), "\n");
+  std::fputs((text + '\n').c_str(), stderr);
+}
 
 void warn_once(const std::string& note) {
   static std::mutex mutex;
