@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "report/tables/fields.h"
 #include "report/tables/table_listing.h"
@@ -85,15 +86,10 @@ void add_remarks(const std::vector<Leaderboard>& leaderboards, Listing& listing)
 }  // namespace
 
 std::vector<Leaderboard> without_rivals(const std::vector<Leaderboard>& leaderboards) {
-  const auto place = [](const Leaderboard& one) { return std::pair(one.problem, one.device->device.host); };
-  const auto is_host = [](const Leaderboard& one) { return one.device->device.type == DeviceType::host; };
-  std::set<std::pair<const StoredProblem*, std::string>> answered;
-  for (const Leaderboard& one : leaderboards) {
-    if (!is_host(one) && one.winner() != nullptr && !one.winner()->stale) answered.insert(place(one));
-  }
+  const Baselines baselines(leaderboards);
   std::vector<Leaderboard> listed;
   std::ranges::copy_if(leaderboards, std::back_inserter(listed),
-                       [&](const Leaderboard& one) { return !is_host(one) || !answered.contains(place(one)); });
+                       [&](const Leaderboard& one) { return !baselines.is_only_a_rival(*one.latest.front()); });
   return listed;
 }
 

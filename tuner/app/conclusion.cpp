@@ -5,6 +5,7 @@
 #include <cstring>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "report/tables/best_listing.h"
 #include "results/gains.h"

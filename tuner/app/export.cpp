@@ -60,7 +60,7 @@ void write_report(const View& view, const std::string& baseline, const std::file
   const Snapshot rivals = hides_rivals ? read_view(wider) : Snapshot();
   const std::vector<Leaderboard> with_rivals = leaderboards_of(rivals);
   ReportContents contents{snapshot, leaderboards, hides_rivals ? with_rivals : leaderboards,
-                          hides_rivals || !view.sweeps.empty(), view.variants};
+                          hides_rivals || !view.sweeps.empty() || !view.problems.selects_all(), view.variants};
   Snapshot before = baseline.empty() ? Snapshot() : read_snapshot(baseline);
   std::vector<Input> inputs = inputs_of(view, {&snapshot, &before});
   if (!baseline.empty()) {
