@@ -1,5 +1,7 @@
 #include "kernels/registry.h"
 
+#include <algorithm>
+
 #include "embedded/kernel_files.h"
 #include "tuner/space/manifest/kernel_files.h"
 
@@ -23,6 +25,11 @@ const std::vector<SharedVariant>& built_in_kernels() {
     return loaded;
   }();
   return kernels;
+}
+
+SharedVariant find_built_in(std::string_view name) {
+  const auto found = std::ranges::find(built_in_kernels(), name, &Variant::name);
+  return found != built_in_kernels().end() ? *found : nullptr;
 }
 
 const Variant& epilogue_pass_kernel() {

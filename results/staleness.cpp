@@ -8,12 +8,15 @@
 namespace gemmtune {
 namespace {
 
+bool stands_for(const Variant& built_in, const Variant& stored) {
+  return built_in.hash == stored.hash || std::ranges::count(built_in.manifest->replaces, stored.hash) > 0;
+}
+
 bool has_changed(const Variant& stored) {
   if (stored.kind != VariantKind::kernel) return false;
   if (stored.path.empty()) {
-    const auto current = std::ranges::find(built_in_kernels(), stored.name, &Variant::name);
-    return current != built_in_kernels().end() && (*current)->hash != stored.hash &&
-           std::ranges::count((*current)->manifest->replaces, stored.hash) == 0;
+    const SharedVariant current = find_built_in(stored.name);
+    return current != nullptr && !stands_for(*current, stored);
   }
   const auto current = on_disk(stored);
   return current && current->hash != stored.hash;
@@ -28,6 +31,11 @@ std::optional<Variant> on_disk(const Variant& kernel) {
   } catch (const InputError&) {
     return std::nullopt;  // The database holds the source, and is complete without the files.
   }
+}
+
+SharedVariant todays_version(const SharedVariant& kernel) {
+  const SharedVariant current = kernel->path.empty() ? find_built_in(kernel->name) : nullptr;
+  return current != nullptr && stands_for(*current, *kernel) ? current : kernel;
 }
 
 void mark_changed_kernels(Snapshot& snapshot) {

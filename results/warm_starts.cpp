@@ -1,15 +1,20 @@
 #include "results/warm_starts.h"
 
-#include <set>
+#include <map>
+
 #include "embedded/reference_files.h"
-#include "kernels/registry.h"
+
 #include "tuner/sweep/cells.h"
 #include "tuner/sweep/csv.h"
 
 namespace gemmtune {
+namespace {
+
+constexpr int kPlaces = 3;
+
+}  // namespace
 
 std::vector<WarmStart> warm_starts_in(const std::vector<Leaderboard>& leaderboards) {
-  constexpr int kPlaces = 3;
   std::vector<WarmStart> result;
   for (const Leaderboard& leaderboard : leaderboards) {
     std::map<std::string_view, int> places;
@@ -23,16 +28,19 @@ std::vector<WarmStart> warm_starts_in(const std::vector<Leaderboard>& leaderboar
   return result;
 }
 
-std::vector<WarmStart> reference_warm_starts() {
+std::vector<WarmStart> reference_results(const std::string& device) {
   std::vector<WarmStart> result;
   for (const auto& [file, text] : reference_files()) {
+    if (text.find(device) == std::string_view::npos) continue;
     const std::vector<CsvRow> rows = read_csv(std::string(text), ',', file);
     const std::vector<std::string>& header = rows.at(0).cells;
-    std::set<Problem> answered;
+    const bool has_units = std::ranges::count(header, "compute_units") > 0;
+    std::map<std::pair<Problem, std::string>, int> places;
     for (const CsvRow& row : std::span(rows).subspan(1)) {
       const auto cell = [&](const char* column) {
         return row.cells.at(std::ranges::find(header, column) - header.begin());
       };
+      if (!device.empty() && cell("device") != device) continue;
       const auto size = [&](const char* column) { return to_integer(cell(column)).value(); };
       const Problem problem{parse_precision(cell("precision")),
                             size("m"),
@@ -45,11 +53,17 @@ std::vector<WarmStart> reference_warm_starts() {
                             size("lda"),
                             size("ldb"),
                             size("ldc")};
-      const bool is_kernel = std::ranges::count(built_in_kernels(), cell("variant"), &Variant::name) > 0;
-      result.push_back({cell("device"), problem, cell("variant"), parse_configuration(cell("parameters")), 0,
-                        is_kernel && answered.insert(problem).second});
+      result.push_back({cell("device"), problem, cell("variant"), parse_configuration(cell("parameters")),
+                        places[{problem, cell("variant")}]++, Seconds(1e-3 * parse_real(cell("time_ms"), false)),
+                        has_units ? size("compute_units") : 0});
     }
   }
+  return result;
+}
+
+std::vector<WarmStart> reference_warm_starts() {
+  std::vector<WarmStart> result = reference_results("");
+  std::erase_if(result, [](const WarmStart& one) { return one.place >= kPlaces; });
   return result;
 }
 

@@ -13,14 +13,19 @@ struct WarmStart {
   Problem problem;
   std::string variant;
   Configuration configuration;
-  int place = 0;      ///< 0 for the variant's best.
-  bool wins = false;  ///< In a reference table, it is the first kernel of its problem.
+  int place = 0;  ///< 0 for the variant's best.
+  Seconds time{};
+  std::int64_t compute_units = 0;  ///< 0 if its table does not say.
 };
 
 /// The best few of each variant in each leaderboard.
 std::vector<WarmStart> warm_starts_in(const std::vector<Leaderboard>& leaderboards);
 
-/// The rows of the tables in results/reference/, which are part of the program.
+/// The rows for a device's name in the tables in results/reference/, which are part of the program. The empty name
+/// stands for all devices. Each problem's rows are together, the fastest first.
+std::vector<WarmStart> reference_results(const std::string& device);
+
+/// The best few of each variant for each problem in those tables.
 std::vector<WarmStart> reference_warm_starts();
 
 }  // namespace gemmtune

@@ -13,6 +13,9 @@ add_dependencies(gemmtune_tests gemmtune gemmtune-mpi gemmtune_exec gemmtune_rec
 add_executable(coordinator_benchmark cluster/coordinator_benchmark.cpp support/samples.cpp)
 target_link_libraries(coordinator_benchmark PRIVATE gemmtune_mpi_link)
 
+add_executable(shapes_benchmark runtime/shapes_benchmark.cpp)
+target_link_libraries(shapes_benchmark PRIVATE gemmtune_measure gemmtune_tuning gemmtune::gemmtune CLI11::CLI11)
+
 # Two builds of one library, with the same file name and symbols. The second computes twice the product.
 foreach(factor 1 2)
   add_library(tiny_blas_${factor} SHARED support/tiny_blas.cpp)

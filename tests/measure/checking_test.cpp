@@ -62,7 +62,8 @@ TEST(Checking, OneBadElementAnywhereIsCaught) {
   EXPECT_TRUE(rc::check([] {
     const Problem problem = draw_problem(Precision::fp32);
     const Storage c = storage_of_c(problem);
-    const std::int64_t index = draw(0, problem.batch * c.lines - 1) * c.ld + draw(0, c.length - 1);
+    const std::int64_t index =
+        draw(0, problem.batch - 1) * c.stride + draw(0, c.lines - 1) * c.ld + draw(0, c.length - 1);
     for (const float change : {1e-3F, NAN, INFINITY}) {
       RC_ASSERT(verdict(problem, spoiling(kC, index, change)).starts_with("wrong: C["));
     }
@@ -115,6 +116,42 @@ TEST(Checking, StrayWritesAreCaughtAndMended) {
     EXPECT_THAT(verdict(workspace, solve), HasSubstr(reason));
     EXPECT_EQ(verdict(workspace, multiply_rightly<float>), "") << "after: " << reason;
   }
+}
+
+TEST(Checking, AWriteBetweenInterleavedMatricesIsCaught) {
+  const Problem problem = with_tight_defaults({.m = 4, .n = 4, .k = 4, .batch = 2, .ldc = 12, .stride_c = 6});
+  EXPECT_EQ(verdict(problem, multiply_rightly<float>), "");
+  EXPECT_THAT(verdict(problem, spoiling(kC, 17, 0)), HasSubstr("between the lines or matrices of C, at element 17"));
+}
+
+TEST(Checking, AStrideThatIsIgnoredIsCaught) {
+  const auto ignoring = [](CallData operands) {
+    operands.problem.stride_a = 0;
+    multiply_rightly<float>(operands);
+  };
+  for (const std::int64_t stride : {1, 8, 100})
+    EXPECT_THAT(verdict(with_tight_defaults({.m = 8, .n = 8, .k = 8, .batch = 2, .stride_a = stride}), ignoring),
+                HasSubstr("of product 1"));
+}
+
+TEST(Checking, OnlyTheRightEpiloguePasses) {
+  const auto with = [](Bias bias, float (*activation)(float)) {
+    return [=](const CallData& operands) {
+      multiply_rightly<float>(operands);
+      auto* const c = static_cast<float*>(operands.handles[kC]);
+      const auto* const biases = static_cast<const float*>(operands.handles[kBias]);
+      for (int i = 0; i < 16 * 16; ++i)
+        c[i] = activation(c[i] + (bias == Bias::none ? 0 : biases[bias == Bias::m ? i / 16 : i % 16]));
+    };
+  };
+  const auto tanh_form = [](float x) { return x / 2 * (1 + std::tanh(0.7978846F * (x + 0.044715F * x * x * x))); };
+  const auto erf_form = [](float x) { return x / 2 * (1 + std::erf(x / std::sqrt(2.0F))); };
+  const Problem problem =
+      with_tight_defaults({.m = 16, .n = 16, .k = 64, .bias = Bias::m, .activation = Activation::gelu});
+  EXPECT_EQ(verdict(problem, with(Bias::m, tanh_form)), "");
+  for (const Solve& wrong :
+       {Solve(with(Bias::n, tanh_form)), Solve(with(Bias::none, tanh_form)), Solve(with(Bias::m, erf_form))})
+    EXPECT_THAT(verdict(problem, wrong), HasSubstr("wrong: C["));
 }
 
 TEST(Checking, LowerPrecisionCannotPass) {

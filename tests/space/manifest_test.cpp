@@ -136,5 +136,28 @@ TEST(Manifest, AnIncludedFileAddsLaunchesAroundItsOwnAndIsStoredWithIt) {
   EXPECT_THAT(refusal_of([&] { load_kernel(folder / "simple.toml"); }), HasSubstr("more.toml:1"));
 }
 
+TEST(Manifest, AKernelGetsOnlyProblemsWhoseArgumentsItTakes) {
+  const auto why = [](const std::string& more, const Problem& problem) {
+    const Manifest manifest =
+        parse_manifest(edited(R"("m", "alpha")", R"("batch", )" + more + R"("alpha")"), "simple.toml");
+    return why_kernel_cannot(manifest, with_tight_defaults(problem), fake_gpu());
+  };
+  EXPECT_THAT(why("", {.bias = Bias::n}), HasSubstr("takes no bias"));
+  EXPECT_EQ(why("'bias', ", {.bias = Bias::n}), "");
+  EXPECT_THAT(why("'bias', ", {.activation = Activation::relu}), HasSubstr("`activation`"));
+  EXPECT_EQ(why("\"activation == 'relu'\", ", {.activation = Activation::relu}), "");
+  EXPECT_THAT(why("", {.batch = 2, .stride_a = 0}), HasSubstr("`stride_a`"));
+  EXPECT_EQ(why("'stride_a', ", {.batch = 2, .stride_a = 0}), "");
+}
+
+TEST(Manifest, ANameOfItsOwnHidesANewerFact) {
+  const Manifest manifest = parse_manifest(
+      "derived.bias = 'm + 1'\nderived.activation = '2'\n" + edited(R"("m", "alpha")", R"("bias", "activation")"),
+      "simple.toml");
+  const Call call = plan_call(manifest, shape(8, 9, 8), fake_gpu(), {{"WG_X", 16}, {"WG_Y", 8}});
+  EXPECT_EQ(call.launches.at(0).arguments.at(0).value, Scalar(9));
+  EXPECT_THAT(why_kernel_cannot(manifest, {.bias = Bias::m}, fake_gpu()), HasSubstr("takes no bias"));
+}
+
 }  // namespace
 }  // namespace gemmtune

@@ -90,7 +90,7 @@ void check_binaries(const std::vector<BinaryTask>& tasks, const std::filesystem:
 }  // namespace
 
 CommandOutput precompile_choices(const PrecompileOptions& options) {
-  Snapshot snapshot = read_snapshot(options.view.database, Extent::leaders);
+  Snapshot snapshot = read_snapshot(options.view.database, extent_for_choosing(options.view.database));
   const std::vector<Input> inputs = inputs_of(options.view, {&snapshot});
   const Chooser chooser(std::move(snapshot));
   const std::filesystem::path folder = options.folder.value_or(binaries_beside(options.view.database));

@@ -105,7 +105,7 @@ Table workload_totals(const View& view, bool transfers) {
 
 Table library_choices(const View& view, const std::vector<Request>& requests) {
   const bool stored = std::filesystem::exists(view.database);
-  const Chooser chooser(stored ? read_view(view, Extent::leaders) : Snapshot());
+  const Chooser chooser(stored ? read_view(view, extent_for_choosing(view.database)) : Snapshot());
   std::vector<StoredDevice> devices;
   for (const auto& entry : chooser.snapshot().devices) devices.push_back(entry.second);
   if (!stored) {

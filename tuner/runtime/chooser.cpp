@@ -2,64 +2,92 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <set>
-#include "kernels/registry.h"
+
 #include "results/staleness.h"
 #include "tuner/space/variant_space.h"
 
 namespace gemmtune {
 namespace {
 
-/// Scores are distances between problems, where a doubling of one size counts about 1.
-constexpr double kSameProblem = -100;
-constexpr double kLagWeight = 4;  ///< For taking twice as long as the shape's fastest kernel.
-constexpr double kStale = 1;
-constexpr double kTieBreak = 0.01;
-constexpr double kNearReference = 2;
-constexpr double kFar = 100;
+/// A tuned kernel gives way to one that was never tried on its problem only for a gain past the prediction's errors.
+constexpr double kSureGain = 2;
+constexpr Seconds kSureSaving{1e-4};
+
+/// What a program may lose for each promise that it was built without, as a logarithm.
+constexpr double kLossOfPromise = 0.12;
+
+/// What a new program must gain, as a logarithm: 2% at first, a third after 25 programs and a factor of 3 after 30.
+double price_of_build(std::size_t built) { return 0.02 + std::pow(static_cast<double>(built) / 30, 7); }
 
 /// Whether a kernel sees the same matrices in both.
 bool is_same(const Problem& tuned, const Problem& problem) {
+  if (tuned.k != problem.k || tuned.m * tuned.n != problem.m * problem.n) return false;
   Problem other = as_row_major(problem);
   std::tie(other.alpha, other.beta, other.cache) = std::tie(tuned.alpha, tuned.beta, tuned.cache);
   return as_row_major(tuned) == other;
 }
 
-/// A user's kernel may simply ignore what its checked problem did not use.
-bool covers(const Problem& checked, const Problem& wanted) {
-  const auto uses = [](const Problem& given) {
-    const Problem p = as_row_major(given);
-    return std::array{p.trans_a,
-                      !p.trans_a,
-                      p.trans_b,
-                      !p.trans_b,
-                      p.alpha != 1,
-                      p.beta != 0,
-                      p.beta != 1,
-                      p.batch > 1,
-                      p.lda != storage_of_a(p).length,
-                      p.ldb != storage_of_b(p).length,
-                      p.ldc != storage_of_c(p).length};
-  };
-  return std::ranges::equal(uses(checked), uses(wanted), std::greater_equal());
+/// A user's kernel may simply ignore a factor that its checked problem did not use.
+bool has_checked_factors(const Problem& tuned, const Problem& problem) {
+  return (tuned.alpha != 1 || problem.alpha == 1) && (tuned.beta != 0 || problem.beta == 0) &&
+         (tuned.beta != 1 || problem.beta == 1);
 }
 
 bool is_stale(const Row& row, const Device& device) { return row.stale || row.driver != device.driver; }
+
+std::string staleness_of(const Row& row, const Device& device) {
+  if (row.driver != device.driver) return fmt::format("; stale: measured under the driver {}", row.driver);
+  return row.stale ? "; stale: its source or driver has changed since" : "";
+}
 
 bool has_whole_groups(const Launch& launch) {
   return std::equal(launch.local.begin(), launch.local.end(), launch.global.begin(),
                     [](auto local, auto global) { return global % local == 0; });
 }
 
-std::string reason_for(const Row& row, const Leaderboard& leaderboard, Origin origin, const Device& device) {
-  std::string reason = origin == Origin::tuned
-                           ? "tuned for this problem"
-                           : "tuned for the nearest problem that fits, " + describe(row.problem->problem);
-  if (const Variant& winner = *leaderboard.winner()->variant; winner.kind != VariantKind::kernel) {
-    reason += fmt::format("; {} won there, and this is the best kernel", winner.name);
+/// Plans the choice's call. False if its kernel cannot run the problem.
+bool plan(Choice& choice, const Problem& problem, const Device& device) {
+  const Manifest& manifest = *choice.candidate.variant->manifest;
+  choice.ptx_target = manifest.ptx_target;
+  try {
+    if (!allows(manifest, problem, device, choice.candidate.configuration)) return false;
+    choice.call = plan_call(manifest, problem, device, choice.candidate.configuration);
+  } catch (const InputError&) {
+    return false;  // An expression has no value for this shape.
   }
-  if (row.driver != device.driver) return reason + fmt::format("; stale: measured under the driver {}", row.driver);
-  return row.stale ? reason + "; stale: its source or driver has changed since" : reason;
+  return std::ranges::all_of(choice.call.launches, has_whole_groups);
+}
+
+/// The promises that the wanted options make and the program lacks; nothing if it differs in any other way.
+std::optional<int> promises_lacking(const BuiltKernel& program, const Choice& wanted) {
+  const std::string& options = wanted.call.options;
+  if (program.candidate.variant->hash != wanted.candidate.variant->hash || program.options.size() != options.size())
+    return std::nullopt;
+  std::string stronger = program.options;
+  int lacking = 0;
+  for (const std::string& name : wanted.candidate.variant->manifest->promises) {
+    const std::string made = fmt::format(" -D{}=1", name);
+    const std::size_t at = options.find(made);
+    if (at == std::string::npos || stronger.compare(at, made.size(), made) == 0) continue;
+    stronger[at + made.size() - 1] = '1';
+    ++lacking;
+  }
+  return stronger == options ? std::optional(lacking) : std::nullopt;
+}
+
+/// Lets the choice share a program if that is better than a build, and returns the price of what it settles on.
+double share_program(Choice& choice, std::span<const BuiltKernel> built) {
+  double price = price_of_build(built.size());
+  const BuiltKernel* shared = nullptr;
+  for (const BuiltKernel& program : built) {
+    const std::optional<int> lacking = promises_lacking(program, choice);
+    if (lacking && *lacking * kLossOfPromise < price)
+      std::tie(price, shared) = std::pair(*lacking * kLossOfPromise, &program);
+  }
+  if (shared != nullptr) choice.call.options = shared->options;
+  return price;
 }
 
 }  // namespace
@@ -69,106 +97,108 @@ Problem with_plain_factors(Problem problem) {
   return problem;
 }
 
-Chooser::Chooser(Snapshot snapshot) : snapshot_(std::move(snapshot)), references_(reference_warm_starts()) {
+Extent extent_for_choosing(const std::string& path) {
+  constexpr std::uintmax_t kLargeFile = 32 << 20;
+  std::error_code missing;  // Reading it says so.
+  return std::filesystem::file_size(path, missing) < kLargeFile ? Extent::ranked : Extent::leaders;
+}
+
+Chooser::Chooser(Snapshot snapshot) : snapshot_(std::move(snapshot)) {
   mark_changed_kernels(snapshot_);
   leaderboards_ = leaderboards_of(snapshot_);
 }
 
-std::vector<Chooser::Offer> Chooser::measured(const Problem& problem, const Device& device) const {
-  const std::string id = device_id(device);
-  std::vector<Offer> offers;
+const CandidateRanking& Chooser::ranking(const Device& device, Precision precision) const {
+  const std::scoped_lock lock(mutex_);
+  return rankings_.try_emplace({device_id(device), precision}, leaderboards_, device, precision).first->second;
+}
+
+std::optional<Seconds> Chooser::predict(const Problem& problem, const Device& device,
+                                        const Candidate& candidate) const {
+  const auto prediction =
+      ranking(device, problem.precision).predict(problem, {todays_version(candidate.variant), candidate.configuration});
+  return prediction ? std::optional(prediction->time) : std::nullopt;
+}
+
+std::vector<Choice> Chooser::tuned(const Problem& problem, const Device& device) const {
+  std::vector<Choice> choices;
   for (const Leaderboard& leaderboard : leaderboards_) {
     const Problem& tuned = leaderboard.problem->problem;
-    if (leaderboard.device->device.name != device.name || tuned.precision != problem.precision ||
-        tuned.family != problem.family)
-      continue;
-    const Row* fastest = nullptr;
+    if (!is_same(tuned, problem) || leaderboard.device->device.name != device.name) continue;
     for (const Row* row : leaderboard.leaders()) {
-      if (row->variant->kind != VariantKind::kernel) continue;
-      if (fastest == nullptr) fastest = row;
-      if (row->variant->given && !covers(tuned, problem)) continue;
-      const double apart = is_same(tuned, problem) ? kSameProblem : distance(tuned, problem);
-      const double lag = std::max(0.0, std::log2(row->time.median / fastest->time.median));
-      const double doubt = (is_stale(*row, device) ? kStale : 0) + (leaderboard.device->id == id ? 0 : kTieBreak) +
-                           (tuned.cache == problem.cache ? 0 : kTieBreak) +
-                           ((tuned.beta == 0) == (problem.beta == 0) ? 0 : kTieBreak);
-      offers.push_back(
-          {apart + kLagWeight * lag + doubt + (row->stale && !fastest->stale ? kLagWeight : 0), row, &leaderboard});
+      if (row->variant->kind != VariantKind::kernel || (row->variant->given && !has_checked_factors(tuned, problem)))
+        continue;
+      const Variant& winner = *leaderboard.winner()->variant;
+      Choice choice{candidate_of(*row), Origin::tuned, row, is_stale(*row, device), "tuned for this problem"};
+      if (winner.kind != VariantKind::kernel)
+        choice.reason += fmt::format("; {} won there, and this is the best kernel", winner.name);
+      choice.reason += staleness_of(*row, device);
+      choice.time = row->time.median;
+      if (plan(choice, problem, device)) choices.push_back(std::move(choice));
     }
   }
-  std::ranges::stable_sort(offers, {}, &Offer::score);
-  return offers;
+  std::ranges::stable_sort(choices, {}, [&, id = device_id(device)](const Choice& one) {
+    const Problem& tuned = one.row->problem->problem;
+    return std::tuple(one.stale, one.row->device->id != id, tuned.cache != problem.cache,
+                      (tuned.beta == 0) != (problem.beta == 0));
+  });
+  return choices;
 }
 
-std::vector<Chooser::Offer> Chooser::defaults(const Problem& problem, const Device& device) const {
-  // Which variant suits a shape does not depend on which of its sides is the thin one.
-  Problem mirrored = problem;
-  std::swap(mirrored.m, mirrored.n);
-  std::vector<Offer> offers;
-  for (const SharedVariant& variant : built_in_kernels()) {
-    const Variant& kernel = *variant;
-    double nearest_win = kFar;
-    for (const WarmStart& one : references_) {
-      if (!one.wins || one.variant != kernel.name) continue;
-      const double apart = distance(one.problem, problem);
-      nearest_win = std::min({nearest_win, apart, distance(one.problem, mirrored)});
-      if (one.device == device.name && one.problem.precision == problem.precision && apart <= kNearReference) {
-        offers.push_back({.score = apart - kFar, .built_in = {variant, one.configuration}});
-      }
-    }
-    // A kernel for particular hardware is trusted unchecked only on a model where it has been checked.
-    const Manifest& manifest = *kernel.manifest;
-    const bool proven = std::ranges::any_of(
-        references_, [&](const WarmStart& one) { return one.device == device.name && one.variant == kernel.name; });
-    if ((!manifest.requirements.empty() && !proven) || !suits(manifest, problem, device)) continue;
-    const VariantSpace options = variant_space(manifest, problem, device, {});
-    if (options.starts.empty()) continue;
-    offers.push_back({.score = nearest_win - kTieBreak * static_cast<double>(manifest.priority),
-                      .built_in = {variant, options.space.configuration(options.starts.front())}});
+std::vector<Choice> Chooser::predicted(const Problem& problem, const Device& device,
+                                       std::span<const BuiltKernel> built) const {
+  if (!problem.is_gemm()) return {};
+  const bool known = std::ranges::any_of(
+      leaderboards_, [&](const Leaderboard& one) { return one.device->device.name == device.name; });
+  std::vector<Candidate> at_hand;
+  std::ranges::transform(built, std::back_inserter(at_hand), &BuiltKernel::candidate);
+  std::multimap<double, Choice> by_score;
+  for (RankedCandidate& ranked : ranking(device, problem.precision).rank(problem, at_hand)) {
+    Choice choice{std::move(ranked.candidate), ranked.row != nullptr ? Origin::nearest : Origin::built_in, ranked.row};
+    if (!plan(choice, problem, device)) continue;
+    choice.time = ranked.predicted;
+    choice.stale = ranked.row != nullptr && is_stale(*ranked.row, device);
+    const std::string source = ranked.row != nullptr ? "tuned for " + describe(ranked.row->problem->problem)
+                               : known               ? "a built-in default: no tuned kernel fits this problem better"
+                                                     : "a built-in default: nothing is tuned on this device";
+    choice.reason = fmt::format("{}; predicted to take {} here{}", source, describe(choice.time),
+                                choice.stale ? staleness_of(*ranked.row, device) : "");
+    const double score = ranked.score + share_program(choice, built);
+    by_score.emplace(score, std::move(choice));
   }
-  std::ranges::stable_sort(offers, {}, &Offer::score);
-  return offers;
-}
-
-std::optional<Choice> Chooser::fit(const Offer& offer, const Problem& problem, const Device& device) const {
-  Choice choice{offer.row != nullptr ? candidate_of(*offer.row) : offer.built_in, Origin::built_in, offer.row};
-  if (offer.row != nullptr) {
-    choice.origin = is_same(offer.row->problem->problem, problem) ? Origin::tuned : Origin::nearest;
-    choice.stale = is_stale(*offer.row, device);
-    choice.reason = reason_for(*offer.row, *offer.leaderboard, choice.origin, device);
-  }
-  const Manifest& manifest = *choice.candidate.variant->manifest;
-  choice.ptx_target = manifest.ptx_target;
-  try {
-    if (choice.origin != Origin::tuned && !suits(manifest, problem, device)) return std::nullopt;
-    if (!allows(manifest, problem, device, choice.candidate.configuration)) return std::nullopt;
-    choice.call = plan_call(manifest, problem, device, choice.candidate.configuration);
-  } catch (const InputError&) {
-    return std::nullopt;  // An expression has no value for this shape.
-  }
-  return std::ranges::all_of(choice.call.launches, has_whole_groups) ? std::optional(std::move(choice)) : std::nullopt;
+  std::vector<Choice> choices;
+  for (auto& entry : by_score) choices.push_back(std::move(entry.second));
+  return choices;
 }
 
 Choice Chooser::choose(const Problem& problem, const Device& device,
-                       const std::function<std::string(const Choice&)>& refusal) const {
-  const bool known = std::ranges::any_of(
-      leaderboards_, [&](const Leaderboard& one) { return one.device->device.name == device.name; });
+                       const std::function<std::string(const Choice&)>& refusal,
+                       std::span<const BuiltKernel> built) const {
+  const std::vector<Choice> measured = tuned(problem, device);
+  std::vector<Choice> choices = predicted(problem, device, built);
+  // A run may have been given only slow variants. A kernel that states no cost stands, since its time cannot be set
+  // against a prediction.
+  const auto is_outclassed = [&](const Choice& one) {
+    if (choices.empty() || todays_version(one.candidate.variant)->manifest->costs.empty()) return false;
+    const Choice& rival = choices.front();
+    return one.time > kSureGain * rival.time && one.time > rival.time + kSureSaving &&
+           std::ranges::none_of(measured, [&](const Choice& other) {
+             return other.candidate.variant->name == rival.candidate.variant->name;
+           });
+  };
+  const auto first_outclassed = std::ranges::find_if(measured, is_outclassed);
+  choices.insert(choices.begin(), measured.begin(), first_outclassed);
+  choices.insert(choices.end(), first_outclassed, measured.end());
+
   std::string trouble;
   std::set<std::string> refused;
-  for (const auto source : {&Chooser::measured, &Chooser::defaults}) {
-    for (const Offer& offer : (this->*source)(problem, device)) {
-      auto choice = fit(offer, problem, device);
-      if (!choice || !refused.insert(describe(choice->candidate)).second) continue;
-      if (choice->origin == Origin::built_in) {
-        choice->reason = known ? "a built-in default: no tuned kernel fits this problem"
-                               : "a built-in default: nothing is tuned on this device";
-      }
-      choice->reason += trouble;
-      const std::string why = refusal ? refusal(*choice) : "";
-      if (why.empty()) return *choice;
-      if (trouble.empty())
-        trouble = fmt::format("; {} was preferred, but failed: {}", choice->candidate.variant->name, why);
-    }
+  for (Choice& choice : choices) {
+    if (!refused.insert(describe(choice.candidate)).second) continue;
+    choice.reason += trouble;
+    const std::string why = refusal ? refusal(choice) : "";
+    if (why.empty()) return choice;
+    if (trouble.empty())
+      trouble = fmt::format("; {} was preferred, but failed: {}", choice.candidate.variant->name, why);
   }
   throw InputError("no kernel can run {} on {}{}", describe(problem), device.name, trouble);
 }

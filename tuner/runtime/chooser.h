@@ -1,7 +1,10 @@
 #pragma once
 
+#include <map>
+#include <mutex>
+
 #include "results/leaderboard.h"
-#include "results/warm_starts.h"
+#include "tuner/runtime/ranking.h"
 #include "tuner/space/call.h"
 
 namespace gemmtune {
@@ -23,9 +26,20 @@ struct Choice {
   std::string reason;
   Call call;
   std::string ptx_target;
+  Seconds time{};  ///< Measured if it is tuned, and otherwise predicted.
 };
 
-/// Picks kernels from what a database holds. It changes nothing once it is made, so threads may share it.
+/// A program that a caller has built already, and that other problems may share.
+struct BuiltKernel {
+  Candidate candidate;
+  std::string options;
+};
+
+/// How much of a database a chooser should be given. Every candidate's row helps its predictions, but not so much that
+/// a large file should slow a program's start.
+Extent extent_for_choosing(const std::string& path);
+
+/// Picks kernels from what a database holds. Threads may share it.
 class Chooser {
  public:
   explicit Chooser(Snapshot snapshot);
@@ -34,26 +48,27 @@ class Chooser {
   [[nodiscard]] const std::vector<Leaderboard>& leaderboards() const { return leaderboards_; }
 
   /// The most promising kernel whose constraints hold. `refusal` says why the caller cannot use one, or nothing, and
-  /// then the next is offered. Throws InputError if none is left.
+  /// then the next is offered. Throws InputError if none is left. The more that is `built`, the more a new program must
+  /// gain.
   [[nodiscard]] Choice choose(const Problem& problem, const Device& device,
-                              const std::function<std::string(const Choice&)>& refusal = {}) const;
+                              const std::function<std::string(const Choice&)>& refusal = {},
+                              std::span<const BuiltKernel> built = {}) const;
+
+  /// Nothing if the kernel's cost has no value here.
+  [[nodiscard]] std::optional<Seconds> predict(const Problem& problem, const Device& device,
+                                               const Candidate& candidate) const;
 
  private:
-  /// A candidate with what speaks for it. The lower score is offered first.
-  struct Offer {
-    double score = 0;
-    const Row* row = nullptr;
-    const Leaderboard* leaderboard = nullptr;
-    Candidate built_in;
-  };
-
-  [[nodiscard]] std::vector<Offer> measured(const Problem& problem, const Device& device) const;
-  [[nodiscard]] std::vector<Offer> defaults(const Problem& problem, const Device& device) const;
-  [[nodiscard]] std::optional<Choice> fit(const Offer& offer, const Problem& problem, const Device& device) const;
+  /// The kernels that were measured on this very problem, the best first.
+  [[nodiscard]] std::vector<Choice> tuned(const Problem& problem, const Device& device) const;
+  [[nodiscard]] std::vector<Choice> predicted(const Problem& problem, const Device& device,
+                                              std::span<const BuiltKernel> built) const;
+  [[nodiscard]] const CandidateRanking& ranking(const Device& device, Precision precision) const;
 
   Snapshot snapshot_;
   std::vector<Leaderboard> leaderboards_;
-  std::vector<WarmStart> references_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::pair<std::string, Precision>, CandidateRanking> rankings_;  ///< By the device's id.
 };
 
 /// The problem with alpha and beta reduced to what a kernel may depend on: whether they are 0, 1 or neither.

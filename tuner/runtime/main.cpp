@@ -150,8 +150,9 @@ gemmtune_status gemmtune_open(const char* database, const char* binaries, gemmtu
     const std::filesystem::path folder = binaries != nullptr   ? binaries
                                          : database != nullptr ? binaries_beside(database)
                                                                : "";
-    *library = new gemmtune_library(database != nullptr ? read_snapshot(database, Extent::leaders) : Snapshot(),
-                                    folder.empty() ? folder : absolute(folder));
+    *library =
+        new gemmtune_library(database != nullptr ? read_snapshot(database, extent_for_choosing(database)) : Snapshot(),
+                             folder.empty() ? folder : absolute(folder));
   });
 }
 

@@ -1,5 +1,7 @@
 #include "tuner/runtime/programs.h"
 
+#include <algorithm>
+
 #include "tuner/opencl/programs.h"
 #include "tuner/runtime/binaries.h"
 
@@ -16,6 +18,20 @@ std::optional<cl::Program> from_binary(const Queue& queue, const std::optional<s
 }
 
 }  // namespace
+
+void Programs::share(const Problem& problem, const Choice& choice) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<BuiltKernel>& kernels = shared_[kind_of(problem)];
+  const bool is_new = std::ranges::none_of(kernels, [&](const BuiltKernel& one) {
+    return one.options == choice.call.options && one.candidate.variant->hash == choice.candidate.variant->hash;
+  });
+  if (is_new) kernels.push_back({choice.candidate, choice.call.options});
+}
+
+std::vector<BuiltKernel> Programs::shared_by(const Problem& problem) {
+  const std::scoped_lock lock(mutex_);
+  return shared_[kind_of(problem)];
+}
 
 BuiltProgram Programs::obtain(const Queue& queue, const Choice& choice) {
   const std::string key = binary_key(choice, queue.info);

@@ -35,21 +35,25 @@ QueueState::QueueState(Queue queue, const Chooser& chooser, std::shared_ptr<Prog
 
 Plan QueueState::make_plan(const Problem& problem, std::map<std::string, std::string> refused) {
   Plan plan{.operands = operands_of(problem), .refused = std::move(refused)};
-  plan.choice = choose_within_memory(chooser_, problem, queue_.info, [&](const Choice& choice) -> std::string {
-    if (const auto found = plan.refused.find(describe(choice.candidate)); found != plan.refused.end())
-      return found->second;
-    try {
-      const BuiltProgram built = programs_->obtain(queue_, choice);
-      plan.precompiled = built.precompiled;
-      plan.launches.clear();
-      for (const Launch& launch : choice.call.launches) plan.launches.emplace_back(queue_, built.program, launch);
-      return {};
-    } catch (const CandidateFailure& failure) {
-      return failure.what();
-    } catch (const cl::Error& error) {
-      return describe(error);
-    }
-  });
+  plan.choice = choose_within_memory(
+      chooser_, problem, queue_.info,
+      [&](const Choice& choice) -> std::string {
+        if (const auto found = plan.refused.find(describe(choice.candidate)); found != plan.refused.end())
+          return found->second;
+        try {
+          const BuiltProgram built = programs_->obtain(queue_, choice);
+          plan.precompiled = built.precompiled;
+          plan.launches.clear();
+          for (const Launch& launch : choice.call.launches) plan.launches.emplace_back(queue_, built.program, launch);
+          return {};
+        } catch (const CandidateFailure& failure) {
+          return failure.what();
+        } catch (const cl::Error& error) {
+          return describe(error);
+        }
+      },
+      programs_->shared_by(problem));
+  if (plan.choice.origin != Origin::tuned) programs_->share(problem, plan.choice);
   plan.parameters = describe(plan.choice.candidate.configuration);
   return plan;
 }

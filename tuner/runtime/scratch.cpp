@@ -22,15 +22,19 @@ double scratch_limit(const Problem& problem, const Device& device) {
 }  // namespace
 
 Choice choose_within_memory(const Chooser& chooser, const Problem& problem, const Device& device,
-                            const std::function<std::string(const Choice&)>& refusal) {
+                            const std::function<std::string(const Choice&)>& refusal,
+                            std::span<const BuiltKernel> built) {
   const double limit = scratch_limit(problem, device);
-  return chooser.choose(problem, device, [&](const Choice& choice) -> std::string {
-    double needed = 0;
-    for (const auto& buffer : choice.call.scratch) needed += static_cast<double>(buffer.second);
-    if (needed <= limit) return refusal ? refusal(choice) : "";
-    return fmt::format("it needs {:.0f} MiB of scratch memory, and the limit for this problem is {:.0f} MiB",
-                       needed / kMebibyte, limit / kMebibyte);
-  });
+  return chooser.choose(
+      problem, device,
+      [&](const Choice& choice) -> std::string {
+        double needed = 0;
+        for (const auto& buffer : choice.call.scratch) needed += static_cast<double>(buffer.second);
+        if (needed <= limit) return refusal ? refusal(choice) : "";
+        return fmt::format("it needs {:.0f} MiB of scratch memory, and the limit for this problem is {:.0f} MiB",
+                           needed / kMebibyte, limit / kMebibyte);
+      },
+      built);
 }
 
 const cl::Buffer& ScratchBuffers::at(std::size_t slot, std::size_t bytes) {

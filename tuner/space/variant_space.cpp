@@ -162,11 +162,6 @@ bool allows(const Manifest& manifest, const Problem& problem, const Device& devi
          why_kernel_cannot(manifest, problem, device).empty();
 }
 
-bool is_in_focus(const Manifest& manifest, const Problem& problem, const Device& device,
-                 const Configuration& configuration) {
-  return all_hold(manifest.focus, manifest, facts_of(problem, device), configuration);
-}
-
 VariantSpace variant_space(const Manifest& manifest, const Problem& problem, const Device& device,
                            const Overrides& overrides) {
   const Facts facts = std::make_shared<const std::vector<Value>>(facts_of(problem, device));

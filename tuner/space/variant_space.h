@@ -42,10 +42,6 @@ bool suits(const Manifest& manifest, const Problem& problem, const Device& devic
 /// Whether the kernel can solve the problem with this configuration, whose values the manifest need not list.
 bool allows(const Manifest& manifest, const Problem& problem, const Device& device, const Configuration& configuration);
 
-/// Whether the configuration is among those that a search of this problem would try.
-bool is_in_focus(const Manifest& manifest, const Problem& problem, const Device& device,
-                 const Configuration& configuration);
-
 VariantSpace variant_space(const Manifest& manifest, const Problem& problem, const Device& device,
                            const Overrides& overrides);
 

@@ -1,0 +1,144 @@
+// Times libgemmtune on random shapes beside a rival, by the host's clock. Every result is checked.
+// docs/performance.md gives the commands.
+
+#include <gemmtune/gemmtune.hpp>
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <numeric>
+
+#include "tests/support/random_shapes.h"
+#include "tuner/backends/opencl_target.h"
+#include "tuner/core/statistics.h"
+#include "tuner/measure/gemm_reference.h"
+#include "tuner/tuning/catalog.h"
+
+namespace gemmtune {
+namespace {
+
+struct Options {
+  std::uint64_t seed = 1;
+  int shapes = 100;
+  std::string precision = "fp32";
+  double least_flops = 0;
+  double most_flops = 2e12;
+  std::string device;
+  std::string database;
+  std::string rival = "cublas";
+  int rounds = 5;
+  bool sweep = false;
+};
+
+/// One way to make a call, with its own checked operands.
+struct Contestant {
+  Target& target;
+  std::unique_ptr<Workspace> workspace;
+  std::function<void()> call;
+  std::string kernel;
+  std::vector<Seconds> samples;
+
+  [[nodiscard]] Seconds time(int calls) const {
+    const Instant start = now();
+    target.time([&] {
+      for (int i = 0; i < calls; ++i) call();
+    });
+    return since(start) / calls;
+  }
+};
+
+Contestant from_library(const Tuned& library, OpenClTarget& target, const Problem& p) {
+  Contestant one{target, gemm_workspace(target, p)};
+  gemmtune_problem problem = product(p.m, p.n, p.k, static_cast<gemmtune_precision>(p.precision));
+  problem.trans_a = p.trans_a ? GEMMTUNE_TRANS : GEMMTUNE_NO_TRANS;
+  problem.trans_b = p.trans_b ? GEMMTUNE_TRANS : GEMMTUNE_NO_TRANS;
+  const auto buffer = [&](GemmOperand operand) { return static_cast<cl_mem>(one.workspace->data().handles[operand]); };
+  const gemmtune_call call = make_call(target.queue().commands(), problem, buffer(kA), buffer(kB), buffer(kC));
+  one.call = [&library, call] { library.enqueue(call); };
+  const gemmtune_choice choice = library.explain(call);
+  one.kernel = fmt::format("{} {}", choice.variant, choice.parameters);
+  return one;
+}
+
+Contestant from_backend(Backend& backend, const Problem& problem) {
+  Contestant one{backend.target(), gemm_workspace(backend.target(), problem)};
+  one.call = [solver = std::shared_ptr(backend.prepare({}, one.workspace->data()))] { solver->call(); };
+  return one;
+}
+
+void take_turns(std::array<Contestant, 2>& both, int rounds) {
+  constexpr Seconds kSample{5e-3};
+  for (Contestant& one : both) {
+    one.workspace->reset();
+    one.target.time(one.call);
+    one.workspace->check();
+  }
+  for (int round = 0; round < rounds; ++round) {
+    for (Contestant& one : both) {
+      const Seconds guess = one.time(one.samples.empty() ? 1 : static_cast<int>(kSample / 5 / one.samples.back()) + 1);
+      one.samples.push_back(one.time(static_cast<int>(kSample / guess) + 1));
+    }
+  }
+}
+
+void run(const Options& options) {
+  const std::vector<Problem> problems = random_shapes(
+      options.seed, options.shapes, parse_name<Precision>(options.precision), options.least_flops, options.most_flops);
+  const auto cells = [](const Problem& p) {
+    return fmt::format("{},{},{},{},{},{}", p.m, p.n, p.k, name_of(p.precision), p.trans_a ? 'T' : 'N',
+                       p.trans_b ? 'T' : 'N');
+  };
+  fmt::print("m,n,k,precision,trans_a,trans_b{}\n", options.sweep ? "" : ",time_ms,rival_ms,speedup,kernel");
+  if (options.sweep) {
+    for (const Problem& problem : problems) fmt::print("{}\n", cells(problem));
+    return;
+  }
+  const Device device = select_devices(list_devices(), options.device).front();
+  OpenClTarget target(device);
+  const Tuned library(options.database);
+  const auto known = std::ranges::find(known_libraries(), options.rival, &KnownLibrary::name);
+  const bool is_backend = known != known_libraries().end();
+  const Tuned other(is_backend ? "" : options.rival);
+  const auto backend = is_backend ? open_backend({.kind = known->kind, .path = known->files.front()}, device) : nullptr;
+  std::vector<double> speedups;
+  for (const Problem& problem : problems) {
+    std::array both{from_library(library, target, problem),
+                    is_backend ? from_backend(*backend, problem) : from_library(other, target, problem)};
+    take_turns(both, options.rounds);
+    const Seconds ours = estimate(both[0].samples).median;
+    const Seconds theirs = estimate(both[1].samples).median;
+    speedups.push_back(theirs / ours);
+    fmt::print("{},{:.5g},{:.5g},{:.3f},{}\n", cells(problem), 1e3 * ours.count(), 1e3 * theirs.count(),
+               speedups.back(), both[0].kernel);
+    std::fflush(stdout);
+  }
+  const double logs =
+      std::transform_reduce(speedups.begin(), speedups.end(), 0.0, std::plus(), [](double x) { return std::log(x); });
+  fmt::print(stderr, "{}, {} shapes in {}: geometric mean {:.2f} of {}, worst {:.2f}\n", device.name, speedups.size(),
+             options.precision, std::exp(logs / static_cast<double>(speedups.size())), options.rival,
+             std::ranges::min(speedups));
+}
+
+}  // namespace
+}  // namespace gemmtune
+
+int main(int count, char** words) try {
+  gemmtune::Options options;
+  CLI::App app("Times libgemmtune on random shapes beside a rival");
+  app.option_defaults()->always_capture_default();
+  app.add_option("--seed", options.seed, "Fixes the shapes");
+  app.add_option("--shapes", options.shapes, "How many")->check(CLI::PositiveNumber);
+  app.add_option("--precision", options.precision);
+  app.add_option("--least-flops", options.least_flops)->check(CLI::Range(0.0, 1e9));
+  app.add_option("--most-flops", options.most_flops)->check(CLI::Range(2e9, 1e13));
+  app.add_option("--device", options.device, "As for gemmtune run");
+  app.add_option("--db", options.database, "The library's database; none by default");
+  app.add_option("--rival", options.rival, "A back end's name, or a second database");
+  app.add_option("--rounds", options.rounds, "Samples of each")->check(CLI::PositiveNumber);
+  app.add_flag("--sweep", options.sweep, "Only print the shapes, as a sweep file");
+  CLI11_PARSE(app, count, words);
+  setenv("OPENBLAS_THREAD_TIMEOUT", "4", 0);  // Its idle threads would spin while PoCL's run.
+  gemmtune::run(options);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

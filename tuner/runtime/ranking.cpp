@@ -1,0 +1,163 @@
+#include "tuner/runtime/ranking.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "kernels/registry.h"
+#include "tuner/space/variant_space.h"
+
+namespace gemmtune {
+namespace {
+
+constexpr std::size_t kNearestProblems = 16;
+constexpr std::size_t kMostFromProblem = 3;
+constexpr double kNearlyFastest = 1.15;
+
+// Doubts are added to the logarithm of a time, in full where no measurement supports the prediction.
+constexpr double kDoubt = 0.15;
+/// A database must not make things worse, so it needs evidence or a wide margin to displace the choice without it.
+constexpr double kDoubtOfChange = 0.5;
+
+/// A user's kernel may simply ignore what its checked problem did not use.
+bool covers(const Problem& checked, const Problem& wanted) {
+  const auto uses = [](const Problem& given) {
+    const Problem p = as_row_major(given);
+    return std::array{p.trans_a,
+                      !p.trans_a,
+                      p.trans_b,
+                      !p.trans_b,
+                      p.alpha != 1,
+                      p.beta != 0,
+                      p.beta != 1,
+                      p.batch > 1,
+                      p.lda != storage_of_a(p).length,
+                      p.ldb != storage_of_b(p).length,
+                      p.ldc != storage_of_c(p).length,
+                      p.stride_a.has_value(),
+                      p.stride_b.has_value(),
+                      p.stride_c.has_value()};
+  };
+  const auto epilogue = [](const Problem& p) { return std::tuple(as_row_major(p).bias, p.activation, p.fp32_output); };
+  return epilogue(checked) == epilogue(wanted) && std::ranges::equal(uses(checked), uses(wanted), std::greater_equal());
+}
+
+/// The fastest few on each of the nearest problems. A problem's observations are together, the best first.
+std::vector<RankedCandidate> nearby_winners(const std::vector<Observation>& observations, const Problem& problem) {
+  std::vector<std::pair<double, std::size_t>> firsts;
+  for (std::size_t i = 0; i < observations.size(); ++i) {
+    if (i == 0 || observations[i].problem != observations[i - 1].problem)
+      firsts.emplace_back(distance(observations[i].problem, problem), i);
+  }
+  const auto nearest = std::span(firsts).first(std::min(kNearestProblems, firsts.size()));
+  std::ranges::partial_sort(firsts, firsts.begin() + std::ssize(nearest));
+  std::vector<RankedCandidate> winners;
+  for (const auto& [apart, first] : nearest) {
+    const Observation& best = observations[first];
+    for (const Observation& one :
+         std::span(observations).subspan(first, std::min(kMostFromProblem, observations.size() - first))) {
+      if (one.problem != best.problem || one.time > kNearlyFastest * best.time) break;
+      if (!one.candidate.variant->given || covers(one.problem, problem))
+        winners.push_back({one.candidate, {}, 0, one.row});
+    }
+  }
+  return winners;
+}
+
+/// Gives each adaptable parameter the value that is predicted to be fastest.
+std::optional<Prediction> adapt(Candidate& candidate, const Predictor::Local& predictor, const Problem& problem,
+                                const Device& device) {
+  constexpr double kWorthChanging = 0.97;
+  const Manifest& manifest = *candidate.variant->manifest;
+  if (!suits(manifest, problem, device) || !allows(manifest, problem, device, candidate.configuration))
+    return std::nullopt;
+  std::optional<Prediction> best = predictor.predict(candidate);
+  for (const Parameter& parameter : manifest.parameters) {
+    if (!best || std::ranges::count(manifest.adaptable, parameter.name) == 0) continue;
+    Candidate other = candidate;
+    for (const std::int64_t value : parameter.values) {
+      other.configuration[parameter.name] = value;
+      const auto prediction = predictor.predict(other);
+      if (prediction && prediction->time < kWorthChanging * best->time &&
+          allows(manifest, problem, device, other.configuration))
+        std::tie(candidate, best) = std::tie(other, prediction);
+    }
+  }
+  return best;
+}
+
+/// Drops repeats and those that cannot run, and sorts the rest.
+template <typename Doubt>
+void sort_by_prediction(std::vector<RankedCandidate>& candidates, const Predictor& predictor, const Problem& problem,
+                        const Device& device, const Doubt& doubt) {
+  const Predictor::Local local(predictor, problem);
+  std::set<std::string> seen;
+  std::vector<RankedCandidate> kept;
+  for (RankedCandidate& one : candidates) {
+    Candidate fixed = one.candidate;
+    for (const std::string& name : fixed.variant->manifest->adaptable) fixed.configuration.erase(name);
+    if (!seen.insert(fixed.variant->hash + describe(fixed)).second) continue;
+    const auto prediction = adapt(one.candidate, local, problem, device);
+    if (!prediction) continue;
+    one.predicted = prediction->time;
+    one.score =
+        std::log(prediction->time.count()) + kDoubt * (1 - prediction->support) + doubt(one.candidate, *prediction);
+    kept.push_back(std::move(one));
+  }
+  std::ranges::stable_sort(kept, {}, &RankedCandidate::score);
+  candidates = std::move(kept);
+}
+
+}  // namespace
+
+CandidateRanking::CandidateRanking(std::span<const Leaderboard> leaderboards, Device device, Precision precision)
+    : device_(std::move(device)),
+      references_(reference_observations(device_, precision)),
+      own_(observations_in(leaderboards, device_, precision)),
+      built_in_(device_, references_) {
+  if (own_.empty()) return;
+  std::vector<Observation> all = references_;
+  all.insert(all.end(), own_.begin(), own_.end());
+  calibrated_.emplace(device_, all);
+}
+
+std::vector<RankedCandidate> CandidateRanking::defaults(const Problem& problem) const {
+  std::vector<RankedCandidate> candidates = nearby_winners(references_, problem);
+  for (const SharedVariant& kernel : built_in_kernels()) {
+    const Manifest& manifest = *kernel->manifest;
+    // A kernel for particular hardware is trusted unchecked only on a model where it has been checked.
+    const auto is_of_kernel = [&](const Observation& one) { return one.candidate.variant == kernel; };
+    const bool trusted = manifest.requirements.empty() || std::ranges::any_of(references_, is_of_kernel) ||
+                         std::ranges::any_of(own_, is_of_kernel);
+    if (!trusted || !suits(manifest, problem, device_)) continue;
+    const VariantSpace options = variant_space(manifest, problem, device_, {});
+    for (const Point& start : options.starts) candidates.push_back({{kernel, options.space.configuration(start)}});
+  }
+  return candidates;
+}
+
+std::vector<RankedCandidate> CandidateRanking::rank(const Problem& problem, std::span<const Candidate> more) const {
+  std::vector<RankedCandidate> candidates = defaults(problem);
+  if (!calibrated_) {
+    for (const Candidate& one : more) candidates.push_back({one});
+  }
+  sort_by_prediction(candidates, built_in_, problem, device_, [](const Candidate&, const Prediction&) { return 0.0; });
+  if (!calibrated_) return candidates;
+
+  const std::string incumbent = candidates.empty() ? "" : build_of(candidates.front().candidate);
+  std::vector<RankedCandidate> all = nearby_winners(own_, problem);
+  all.insert(all.end(), candidates.begin(), candidates.end());
+  for (const Candidate& one : more) {
+    if (!one.variant->given) all.push_back({one});
+  }
+  sort_by_prediction(all, *calibrated_, problem, device_, [&](const Candidate& one, const Prediction& prediction) {
+    return build_of(one) == incumbent ? 0 : kDoubtOfChange * (1 - prediction.own_support);
+  });
+  return all;
+}
+
+std::optional<Prediction> CandidateRanking::predict(const Problem& problem, const Candidate& candidate) const {
+  return Predictor::Local(calibrated_ ? *calibrated_ : built_in_, problem).predict(candidate);
+}
+
+}  // namespace gemmtune

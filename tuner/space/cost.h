@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "tuner/core/time.h"
+#include "tuner/space/manifest/manifest.h"
+
+/// What a manifest's `[cost]` says of a call, before any measurement corrects it.
+namespace gemmtune {
+
+inline constexpr std::size_t kCostTerms = Names<CostTerm>::kNames.size();
+
+/// Seconds for each CostTerm.
+using Costs = std::array<double, kCostTerms>;
+
+/// Nothing if an expression has no value for this problem.
+std::optional<Costs> costs_of(const Manifest& manifest, const Problem& problem, const Device& device,
+                              const Configuration& configuration);
+
+/// Each term's part of the call's time. Terms that overlap share a little more than the longest of them.
+Costs shares_of(const Costs& costs);
+
+Seconds total_of(const Costs& costs);
+
+}  // namespace gemmtune
