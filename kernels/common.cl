@@ -16,11 +16,20 @@ typedef STORAGE Result;
 typedef REAL Result;
 #endif
 
+// A buffer adds to the cost of a launch on some drivers, even a null one.
+#if BIAS_M || BIAS_N
+#define BIAS_ARGUMENT , __global const Result* restrict bias
+#define BIAS bias
+#else
+#define BIAS_ARGUMENT
+#define BIAS 0
+#endif
+
 // The arguments that each manifest lists first. A batch's matrices are `stride` elements apart.
 #define GEMM_ARGUMENTS                                                                                             \
   int m, int n, int k, REAL alpha, __global const STORAGE *restrict a, int lda, long stride_a,                     \
       __global const STORAGE *restrict b, int ldb, long stride_b, REAL beta, __global Result *restrict c, int ldc, \
-      long stride_c, __global const Result *restrict bias
+      long stride_c BIAS_ARGUMENT
 
 #define SELECT_PRODUCT(index) (a += (index)*stride_a, b += (index)*stride_b)
 

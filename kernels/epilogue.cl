@@ -18,7 +18,7 @@ typedef struct {
 
 // From the kernel's GEMM_ARGUMENTS, for one product of the batch.
 #define PARTIAL_OUTPUT(product, split, partials) \
-  { m, n, alpha, beta, c + (product)*stride_c, ldc, bias, true, split, partials }
+  { m, n, alpha, beta, c + (product)*stride_c, ldc, BIAS, true, split, partials }
 #define OUTPUT(product) PARTIAL_OUTPUT(product, false, 0)
 
 #ifdef PRECISION_fp64

@@ -103,23 +103,22 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
   // Items that lie side by side write a vector, or one element, apart in the banks.
   __local REAL accumulators[ITEMS_K][THIN * SPAN + (WIDE_ALONG_K ? 1 : 0)] __attribute__((aligned(sizeof(Vector))));
   SELECT_PRODUCT(get_group_id(2));
-  const bool thin_is_a = m <= n;
-  const int thin_size = thin_is_a ? m : n;
+  const int thin_size = THIN_IS_A ? m : n;
   const int thin_groups = (thin_size + THIN - 1) / THIN;
   const int first_thin = (uint)get_group_id(0) % thin_groups * THIN;
   const long first_output = (uint)get_group_id(0) / thin_groups * SPAN;
   const long first_step = get_group_id(1) * part_depth;
 
   Work work;
-  work.wide_ld = thin_is_a ? ldb : lda;
-  work.wide = (thin_is_a ? b : a) +
+  work.wide_ld = THIN_IS_A ? ldb : lda;
+  work.wide = (THIN_IS_A ? b : a) +
               (WIDE_ALONG_K ? first_output * work.wide_ld + first_step : first_step * work.wide_ld + first_output);
-  work.outputs = (thin_is_a ? n : m) - first_output;
+  work.outputs = (THIN_IS_A ? n : m) - first_output;
   work.depth = min(part_depth, k - (int)first_step);
-  const long thin_ld = thin_is_a ? lda : ldb;
+  const long thin_ld = THIN_IS_A ? lda : ldb;
   work.thin_step = THIN_ALONG_K ? 1 : thin_ld;
   UNROLL for (int i = 0; i < THIN; ++i) {
-    work.thin[i] = (thin_is_a ? a : b) + min(first_thin + i, thin_size - 1) * (THIN_ALONG_K ? thin_ld : 1) +
+    work.thin[i] = (THIN_IS_A ? a : b) + min(first_thin + i, thin_size - 1) * (THIN_ALONG_K ? thin_ld : 1) +
                    first_step * work.thin_step;
   }
 
@@ -128,15 +127,15 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
   sum_up(&work, WIDE_ALONG_K ? item / ITEMS_K : item % ITEMS_L, item_k, (__local REAL(*)[SPAN])accumulators[item_k]);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const Output out = PARTIAL_OUTPUT(get_group_id(2), get_num_groups(1) > 1, OWN_PART(parts));
+  const Output out = PARTIAL_OUTPUT(get_group_id(2), SPLIT, OWN_PART(parts));
   for (uint index = item; index < THIN * SPAN; index += ITEMS) {
     const long thin = first_thin + index / SPAN;
     const long output = first_output + index % SPAN;
     if (thin >= thin_size || (int)(index % SPAN) >= work.outputs) continue;
     REAL sum = 0;
     for (int other = 0; other < ITEMS_K; ++other) sum += accumulators[other][index];
-    const long row = thin_is_a ? thin : output;
-    const long column = thin_is_a ? output : thin;
+    const long row = THIN_IS_A ? thin : output;
+    const long column = THIN_IS_A ? output : thin;
     store_element(&out, row, column, sum);
   }
 }

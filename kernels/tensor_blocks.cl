@@ -6,7 +6,8 @@
 //   along K    a line for each row of A or column of B
 //   across K   a line for each step of K, in slabs that are SWIZZLE bytes wide (not for tf32)
 //
-// An operand that cannot be copied that way is first packed along K. Needs common.cl.
+// An operand that cannot be copied that way is first packed along K. IN_PLACE promises that neither is. Needs
+// common.cl.
 
 #define CHUNK (16 / (int)sizeof(STORAGE))
 #define BK (SWIZZLE / (int)sizeof(STORAGE))
@@ -68,6 +69,7 @@ typedef struct {
 
 INLINE Operand operand_of(__global const STORAGE* matrix, int ld, long stride, bool packed,
                           __global const STORAGE* copy, long lines, int k) {
+  packed = packed && !IN_PLACE;
   const int packed_ld = (k + 31) / 32 * 32;
   const Operand x = {packed ? copy : matrix, packed ? packed_ld : ld, packed ? lines * packed_ld : stride, 0};
   return x;

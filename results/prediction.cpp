@@ -47,9 +47,9 @@ double support_of(double weight) {
 
 }  // namespace
 
-std::vector<Observation> observations_in(std::span<const Leaderboard> leaderboards, const Device& device,
-                                         Precision precision) {
-  std::vector<Observation> result;
+std::vector<KernelTiming> timings_in(std::span<const Leaderboard> leaderboards, const Device& device,
+                                     Precision precision) {
+  std::vector<KernelTiming> result;
   for (const Leaderboard& leaderboard : leaderboards) {
     const Problem& problem = leaderboard.problem->problem;
     const Device& measured_on = leaderboard.device->device;
@@ -66,9 +66,9 @@ std::vector<Observation> observations_in(std::span<const Leaderboard> leaderboar
   return result;
 }
 
-std::vector<Observation> reference_observations(const Device& device, Precision precision) {
-  std::vector<Observation> result;
-  for (WarmStart& one : reference_results(device.name)) {
+std::vector<KernelTiming> reference_timings(const Device& device, Precision precision) {
+  std::vector<KernelTiming> result;
+  for (WarmStart& one : reference_results(device)) {
     const PrecisionTraits& theirs = traits(one.problem.precision);
     const SharedVariant kernel = find_built_in(one.variant);
     // fp16 and bf16 run alike.
@@ -87,10 +87,10 @@ std::string build_of(const Candidate& candidate) {
   return candidate.variant->hash + ' ' + describe(fixed);
 }
 
-Predictor::Predictor(Device device, const std::vector<Observation>& observations) : device_(std::move(device)) {
-  const std::size_t step = observations.size() / kMostSamples + 1;
-  for (std::size_t i = 0; i < observations.size(); i += step) {
-    const Observation& one = observations[i];
+Predictor::Predictor(Device device, const std::vector<KernelTiming>& timings) : device_(std::move(device)) {
+  const std::size_t step = timings.size() / kMostSamples + 1;
+  for (std::size_t i = 0; i < timings.size(); i += step) {
+    const KernelTiming& one = timings[i];
     const Variant& variant = *one.candidate.variant;
     Device measured_on = device_;
     if (one.compute_units > 0) measured_on.compute_units = one.compute_units;
@@ -104,9 +104,9 @@ Predictor::Predictor(Device device, const std::vector<Observation>& observations
   fit();
 }
 
-Costs Predictor::calibrated(const std::string& variant, Costs costs) const {
+CallCosts Predictor::calibrated(const std::string& variant, CallCosts costs) const {
   const auto own = log_factors_.find(variant);
-  const Costs& logs = own != log_factors_.end() ? own->second : log_factors_.at("");
+  const CallCosts& logs = own != log_factors_.end() ? own->second : log_factors_.at("");
   for (std::size_t term = 0; term < kCostTerms; ++term) costs[term] *= std::exp(logs[term]);
   return costs;
 }
@@ -131,7 +131,7 @@ void Predictor::fit() {
     Eigen::MatrixXd normal = stiffness.asDiagonal();
     Eigen::VectorXd gradient = -stiffness.cwiseProduct(unknowns);
     for (Sample& sample : samples_) {
-      const Costs shares = shares_of(calibrated(sample.variant, sample.costs));
+      const CallCosts shares = shares_of(calibrated(sample.variant, sample.costs));
       const Terms parts(shares.data());
       sample.residual = sample.log_time - std::log(parts.sum());
       // The slope of the log of the time in a term's log factor is that term's share.
@@ -163,7 +163,7 @@ Predictor::Local::Local(const Predictor& predictor, Problem problem)
   for (const auto& [variant, mean] : variants) variant_residuals_[variant] = mean.from(residual_, 1);
 }
 
-std::optional<Prediction> Predictor::Local::predict(const Candidate& candidate) const {
+std::optional<PredictedTime> Predictor::Local::predict(const Candidate& candidate) const {
   const Variant& variant = *candidate.variant;
   const auto costs = costs_of(*variant.manifest, problem_, predictor_.device_, candidate.configuration);
   if (!costs) return std::nullopt;
@@ -182,8 +182,8 @@ std::optional<Prediction> Predictor::Local::predict(const Candidate& candidate) 
   constexpr double kGuessWeight = 0.2;
   const auto guess = variant_residuals_.find(variant.hash);
   const double residual = own.from(guess != variant_residuals_.end() ? guess->second : residual_, kGuessWeight);
-  return Prediction{total_of(predictor_.calibrated(variant.hash, *costs)) * std::exp(residual), support_of(near),
-                    support_of(own_near)};
+  return PredictedTime{total_of(predictor_.calibrated(variant.hash, *costs)) * std::exp(residual), support_of(near),
+                       support_of(own_near)};
 }
 
 }  // namespace gemmtune

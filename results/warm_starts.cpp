@@ -28,20 +28,24 @@ std::vector<WarmStart> warm_starts_in(const std::vector<Leaderboard>& leaderboar
   return result;
 }
 
-std::vector<WarmStart> reference_results(const std::string& device) {
+std::vector<WarmStart> reference_results(const std::optional<Device>& device) {
   std::vector<WarmStart> result;
   for (const auto& [file, text] : reference_files()) {
-    if (text.find(device) == std::string_view::npos) continue;
+    if (device && device->compute_capability == 0 && text.find(device->name) == std::string_view::npos) continue;
     const std::vector<CsvRow> rows = read_csv(std::string(text), ',', file);
     const std::vector<std::string>& header = rows.at(0).cells;
-    const bool has_units = std::ranges::count(header, "compute_units") > 0;
+
     std::map<std::pair<Problem, std::string>, int> places;
     for (const CsvRow& row : std::span(rows).subspan(1)) {
       const auto cell = [&](const char* column) {
         return row.cells.at(std::ranges::find(header, column) - header.begin());
       };
-      if (!device.empty() && cell("device") != device) continue;
+
       const auto size = [&](const char* column) { return to_integer(cell(column)).value(); };
+      const auto fact = [&](const char* column) { return std::ranges::count(header, column) > 0 ? size(column) : 0; };
+      const std::int64_t capability = fact("compute_capability");
+      if (device && cell("device") != device->name && (capability == 0 || capability != device->compute_capability))
+        continue;
       const Problem problem{parse_precision(cell("precision")),
                             size("m"),
                             size("n"),
@@ -55,14 +59,14 @@ std::vector<WarmStart> reference_results(const std::string& device) {
                             size("ldc")};
       result.push_back({cell("device"), problem, cell("variant"), parse_configuration(cell("parameters")),
                         places[{problem, cell("variant")}]++, Seconds(1e-3 * parse_real(cell("time_ms"), false)),
-                        has_units ? size("compute_units") : 0});
+                        fact("compute_units")});
     }
   }
   return result;
 }
 
 std::vector<WarmStart> reference_warm_starts() {
-  std::vector<WarmStart> result = reference_results("");
+  std::vector<WarmStart> result = reference_results();
   std::erase_if(result, [](const WarmStart& one) { return one.place >= kPlaces; });
   return result;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,9 +22,9 @@ struct WarmStart {
 /// The best few of each variant in each leaderboard.
 std::vector<WarmStart> warm_starts_in(const std::vector<Leaderboard>& leaderboards);
 
-/// The rows for a device's name in the tables in results/reference/, which are part of the program. The empty name
-/// stands for all devices. Each problem's rows are together, the fastest first.
-std::vector<WarmStart> reference_results(const std::string& device);
+/// The rows of the tables in results/reference/, which are part of the program. For a device, they are those of its
+/// name or its compute capability. Each problem's rows are together, the fastest first.
+std::vector<WarmStart> reference_results(const std::optional<Device>& device = std::nullopt);
 
 /// The best few of each variant for each problem in those tables.
 std::vector<WarmStart> reference_warm_starts();

@@ -48,7 +48,10 @@ void add_build(const Candidate& candidate, std::string options, const CTranslato
   }
   lines.push_back(fmt::format("  plan->options = {};\n  plan->last_options = {};\n  plan->ptx_target = {};",
                               c_string(options), c_string(manifest.options), c_string(manifest.ptx_target)));
-  lines.emplace_back("  GT_DEFINE(\"TRANS_A\", v.trans_a);\n  GT_DEFINE(\"TRANS_B\", v.trans_b);");
+  for (const std::string name : {"TRANS_A", "TRANS_B"}) {
+    if (std::ranges::count(manifest.launch_only, name) == 0)
+      lines.push_back(fmt::format("  GT_DEFINE({}, v.{});", c_string(name), lower_case(name)));
+  }
   for (const auto& [name, value] : manifest.defines)
     lines.push_back(fmt::format("  GT_DEFINE({}, {});", c_string(name), translator.code(value)));
 }
@@ -58,6 +61,8 @@ void add_launch(const LaunchForm& form, std::size_t index, Precision precision, 
   lines.push_back(form.when ? fmt::format("  if ({} != 0) {{", translator.code(*form.when)) : "  {");
   lines.push_back(fmt::format("    GT_LAUNCH({}, {}, {});", index, c_string(form.kernel), form.global.size()));
   for (const ArgumentForm& argument : form.arguments) {
+    if (argument.when && argument.kind != ArgumentKind::local)
+      lines.push_back(fmt::format("    if ({} != 0)", translator.code(*argument.when)));
     if (argument.kind == ArgumentKind::operand || argument.kind == ArgumentKind::scratch) {
       const char* macro = argument.kind == ArgumentKind::operand ? "GT_OPERAND" : "GT_SCRATCH";
       lines.push_back(fmt::format("    {}({}, {});", macro, index, argument.index));

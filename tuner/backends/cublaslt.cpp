@@ -72,6 +72,8 @@ class Descriptor {
 /// The library is column-major, so it computes the transpose of C. Its bias has a value for each of our columns.
 std::optional<std::uint32_t> fused_epilogue(const Problem& problem) {
   if (problem.bias == Bias::m || problem.activation == Activation::silu) return std::nullopt;
+  // Its GELU has the accuracy of fp32.
+  if (problem.activation == Activation::gelu && needs_fp64(problem.precision)) return std::nullopt;
   return (problem.bias == Bias::n ? kBiasEpilogue : 0) | (problem.activation == Activation::relu ? kReluEpilogue : 0) |
          (problem.activation == Activation::gelu ? kGeluEpilogue : 0);
 }

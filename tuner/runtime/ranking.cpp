@@ -42,20 +42,20 @@ bool covers(const Problem& checked, const Problem& wanted) {
   return epilogue(checked) == epilogue(wanted) && std::ranges::equal(uses(checked), uses(wanted), std::greater_equal());
 }
 
-/// The fastest few on each of the nearest problems. A problem's observations are together, the best first.
-std::vector<RankedCandidate> nearby_winners(const std::vector<Observation>& observations, const Problem& problem) {
+/// The fastest few on each of the nearest problems. A problem's timings are together, the best first.
+std::vector<RankedCandidate> nearby_winners(const std::vector<KernelTiming>& timings, const Problem& problem) {
   std::vector<std::pair<double, std::size_t>> firsts;
-  for (std::size_t i = 0; i < observations.size(); ++i) {
-    if (i == 0 || observations[i].problem != observations[i - 1].problem)
-      firsts.emplace_back(distance(observations[i].problem, problem), i);
+  for (std::size_t i = 0; i < timings.size(); ++i) {
+    if (i == 0 || timings[i].problem != timings[i - 1].problem)
+      firsts.emplace_back(distance(timings[i].problem, problem), i);
   }
   const auto nearest = std::span(firsts).first(std::min(kNearestProblems, firsts.size()));
   std::ranges::partial_sort(firsts, firsts.begin() + std::ssize(nearest));
   std::vector<RankedCandidate> winners;
   for (const auto& [apart, first] : nearest) {
-    const Observation& best = observations[first];
-    for (const Observation& one :
-         std::span(observations).subspan(first, std::min(kMostFromProblem, observations.size() - first))) {
+    const KernelTiming& best = timings[first];
+    for (const KernelTiming& one :
+         std::span(timings).subspan(first, std::min(kMostFromProblem, timings.size() - first))) {
       if (one.problem != best.problem || one.time > kNearlyFastest * best.time) break;
       if (!one.candidate.variant->given || covers(one.problem, problem))
         winners.push_back({one.candidate, {}, 0, one.row});
@@ -65,13 +65,13 @@ std::vector<RankedCandidate> nearby_winners(const std::vector<Observation>& obse
 }
 
 /// Gives each adaptable parameter the value that is predicted to be fastest.
-std::optional<Prediction> adapt(Candidate& candidate, const Predictor::Local& predictor, const Problem& problem,
-                                const Device& device) {
+std::optional<PredictedTime> adapt(Candidate& candidate, const Predictor::Local& predictor, const Problem& problem,
+                                   const Device& device) {
   constexpr double kWorthChanging = 0.97;
   const Manifest& manifest = *candidate.variant->manifest;
   if (!suits(manifest, problem, device) || !allows(manifest, problem, device, candidate.configuration))
     return std::nullopt;
-  std::optional<Prediction> best = predictor.predict(candidate);
+  std::optional<PredictedTime> best = predictor.predict(candidate);
   for (const Parameter& parameter : manifest.parameters) {
     if (!best || std::ranges::count(manifest.adaptable, parameter.name) == 0) continue;
     Candidate other = candidate;
@@ -112,11 +112,11 @@ void sort_by_prediction(std::vector<RankedCandidate>& candidates, const Predicto
 
 CandidateRanking::CandidateRanking(std::span<const Leaderboard> leaderboards, Device device, Precision precision)
     : device_(std::move(device)),
-      references_(reference_observations(device_, precision)),
-      own_(observations_in(leaderboards, device_, precision)),
+      references_(reference_timings(device_, precision)),
+      own_(timings_in(leaderboards, device_, precision)),
       built_in_(device_, references_) {
   if (own_.empty()) return;
-  std::vector<Observation> all = references_;
+  std::vector<KernelTiming> all = references_;
   all.insert(all.end(), own_.begin(), own_.end());
   calibrated_.emplace(device_, all);
 }
@@ -125,8 +125,8 @@ std::vector<RankedCandidate> CandidateRanking::defaults(const Problem& problem) 
   std::vector<RankedCandidate> candidates = nearby_winners(references_, problem);
   for (const SharedVariant& kernel : built_in_kernels()) {
     const Manifest& manifest = *kernel->manifest;
-    // A kernel for particular hardware is trusted unchecked only on a model where it has been checked.
-    const auto is_of_kernel = [&](const Observation& one) { return one.candidate.variant == kernel; };
+    // A kernel for particular hardware is trusted unchecked only on hardware where it has been checked.
+    const auto is_of_kernel = [&](const KernelTiming& one) { return one.candidate.variant == kernel; };
     const bool trusted = manifest.requirements.empty() || std::ranges::any_of(references_, is_of_kernel) ||
                          std::ranges::any_of(own_, is_of_kernel);
     if (!trusted || !suits(manifest, problem, device_)) continue;
@@ -141,7 +141,8 @@ std::vector<RankedCandidate> CandidateRanking::rank(const Problem& problem, std:
   if (!calibrated_) {
     for (const Candidate& one : more) candidates.push_back({one});
   }
-  sort_by_prediction(candidates, built_in_, problem, device_, [](const Candidate&, const Prediction&) { return 0.0; });
+  sort_by_prediction(candidates, built_in_, problem, device_,
+                     [](const Candidate&, const PredictedTime&) { return 0.0; });
   if (!calibrated_) return candidates;
 
   const std::string incumbent = candidates.empty() ? "" : build_of(candidates.front().candidate);
@@ -150,13 +151,13 @@ std::vector<RankedCandidate> CandidateRanking::rank(const Problem& problem, std:
   for (const Candidate& one : more) {
     if (!one.variant->given) all.push_back({one});
   }
-  sort_by_prediction(all, *calibrated_, problem, device_, [&](const Candidate& one, const Prediction& prediction) {
+  sort_by_prediction(all, *calibrated_, problem, device_, [&](const Candidate& one, const PredictedTime& prediction) {
     return build_of(one) == incumbent ? 0 : kDoubtOfChange * (1 - prediction.own_support);
   });
   return all;
 }
 
-std::optional<Prediction> CandidateRanking::predict(const Problem& problem, const Candidate& candidate) const {
+std::optional<PredictedTime> CandidateRanking::predict(const Problem& problem, const Candidate& candidate) const {
   return Predictor::Local(calibrated_ ? *calibrated_ : built_in_, problem).predict(candidate);
 }
 

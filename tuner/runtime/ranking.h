@@ -24,14 +24,14 @@ class CandidateRanking {
   [[nodiscard]] std::vector<RankedCandidate> rank(const Problem& problem, std::span<const Candidate> more) const;
 
   /// With all measurements. Nothing if the kernel's cost has no value here.
-  [[nodiscard]] std::optional<Prediction> predict(const Problem& problem, const Candidate& candidate) const;
+  [[nodiscard]] std::optional<PredictedTime> predict(const Problem& problem, const Candidate& candidate) const;
 
  private:
   [[nodiscard]] std::vector<RankedCandidate> defaults(const Problem& problem) const;
 
   Device device_;
-  std::vector<Observation> references_;
-  std::vector<Observation> own_;
+  std::vector<KernelTiming> references_;
+  std::vector<KernelTiming> own_;
   Predictor built_in_;
   std::optional<Predictor> calibrated_;  ///< Only if the database adds something.
 };

@@ -105,8 +105,10 @@ Call plan_call(const Manifest& manifest, const Problem& problem, const Device& d
   for (const LaunchForm& form : reference ? manifest.reference_launches : manifest.launches) {
     if (form.when && !form.when->holds(bindings)) continue;
     Launch launch{form.kernel, {}, sizes(form.global, bindings), sizes(form.local, bindings)};
-    for (const ArgumentForm& each : form.arguments)
-      launch.arguments.push_back(argument(each, problem.precision, bindings));
+    for (const ArgumentForm& each : form.arguments) {
+      if (!each.when || each.when->holds(bindings))
+        launch.arguments.push_back(argument(each, problem.precision, bindings));
+    }
     call.launches.push_back(std::move(launch));
   }
   return call;

@@ -8,16 +8,16 @@
 
 namespace gemmtune {
 
-std::optional<Costs> costs_of(const Manifest& manifest, const Problem& problem, const Device& device,
-                              const Configuration& configuration) {
+std::optional<CallCosts> costs_of(const Manifest& manifest, const Problem& problem, const Device& device,
+                                  const Configuration& configuration) {
   const bool on_host = runs_on_host_cores(device);
   const double hertz = device.clock_mhz > 0 ? 1e6 * static_cast<double>(device.clock_mhz) : 2e9;
   const double unit_cycles = hertz * static_cast<double>(device.compute_units);
   const double bytes_in_cycle = on_host ? 6 : 12;
-  const double launch_seconds = on_host ? 5e-6 : 2.5e-6;
+  const double launch_seconds = on_host ? 5e-6 : 3e-6;
   constexpr double kPlainFlopsInCycle = 4;
 
-  Costs costs{};
+  CallCosts costs{};
   const auto add = [&](CostTerm term, double seconds) { costs.at(static_cast<std::size_t>(term)) += seconds; };
   add(CostTerm::memory, moved_bytes(problem) / bytes_in_cycle / unit_cycles);
   if (manifest.costs.empty()) add(CostTerm::compute, flops(problem) / kPlainFlopsInCycle / unit_cycles);
@@ -40,20 +40,20 @@ std::optional<Costs> costs_of(const Manifest& manifest, const Problem& problem, 
   return costs;
 }
 
-Costs shares_of(const Costs& costs) {
+CallCosts shares_of(const CallCosts& costs) {
   // The overlapping terms add up as a 3-norm, which is a smooth maximum.
   constexpr auto kOverlapping = static_cast<std::size_t>(CostTerm::setup);
   double cubes = 0;
   for (std::size_t term = 0; term < kOverlapping; ++term) cubes += costs[term] * costs[term] * costs[term];
   const double norm = std::cbrt(cubes);
-  Costs shares = costs;
+  CallCosts shares = costs;
   for (std::size_t term = 0; term < kOverlapping && cubes > 0; ++term)
     shares[term] = norm * costs[term] * costs[term] * costs[term] / cubes;
   return shares;
 }
 
-Seconds total_of(const Costs& costs) {
-  const Costs shares = shares_of(costs);
+Seconds total_of(const CallCosts& costs) {
+  const CallCosts shares = shares_of(costs);
   return Seconds(std::accumulate(shares.begin(), shares.end(), 0.0));
 }
 

@@ -12,15 +12,15 @@ namespace gemmtune {
 inline constexpr std::size_t kCostTerms = Names<CostTerm>::kNames.size();
 
 /// Seconds for each CostTerm.
-using Costs = std::array<double, kCostTerms>;
+using CallCosts = std::array<double, kCostTerms>;
 
 /// Nothing if an expression has no value for this problem.
-std::optional<Costs> costs_of(const Manifest& manifest, const Problem& problem, const Device& device,
-                              const Configuration& configuration);
+std::optional<CallCosts> costs_of(const Manifest& manifest, const Problem& problem, const Device& device,
+                                  const Configuration& configuration);
 
 /// Each term's part of the call's time. Terms that overlap share a little more than the longest of them.
-Costs shares_of(const Costs& costs);
+CallCosts shares_of(const CallCosts& costs);
 
-Seconds total_of(const Costs& costs);
+Seconds total_of(const CallCosts& costs);
 
 }  // namespace gemmtune

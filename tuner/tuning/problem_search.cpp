@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "tuner/core/operands.h"
+#include "tuner/search/cheapest.h"
+#include "tuner/space/cost.h"
 
 namespace gemmtune {
 namespace {
@@ -17,6 +19,15 @@ std::optional<Point> point_in(const Entry& entry, const Space& space, const Cand
   if (entry.variant->hash != candidate.variant->hash || entry.options.starts.empty()) return std::nullopt;
   auto point = space.point(candidate.configuration);
   return point && space.broken_rule(*point) == nullptr ? point : std::nullopt;
+}
+
+std::vector<Point> cheapest_by_manifest(const Entry& entry, const Problem& problem, const Device& device) {
+  const Manifest* manifest = entry.variant->manifest.get();
+  if (manifest == nullptr || manifest->costs.empty() || entry.options.starts.empty()) return {};
+  return cheapest_points(entry.options.space, entry.options.starts.front(), [&](const Point& point) {
+    const auto costs = costs_of(*manifest, problem, device, entry.options.space.configuration(point));
+    return (costs ? total_of(*costs) : kForever).count();
+  });
 }
 
 }  // namespace
@@ -67,6 +78,8 @@ void ProblemSearch::suggest_warm_starts(const std::vector<WarmStart>& warm_start
       if (point && suggested.insert(*point).second) variant.strategy->suggest(*point);
       if (suggested.size() == kWarmStarts) break;
     }
+    for (const Point& point : cheapest_by_manifest(*variant.entry, problem(), device()))
+      variant.strategy->suggest(point);
   }
 }
 

@@ -72,6 +72,12 @@ ArgumentForm read_custom_argument(const TomlField& field, const std::string& tex
 }
 
 ArgumentForm read_argument(const TomlField& field, const Manifest& manifest, const Scope& scope) {
+  if (field.is_table()) {
+    field.allow_only({"value", "when"});
+    ArgumentForm form = read_argument(field.at("value"), manifest, scope);
+    form.when = field.at("when").expression(scope);
+    return form;
+  }
   const std::string text = field.parsed([](const std::string& source) { return source; });
   if (const auto i = place_of(text, manifest.scratch)) return {ArgumentKind::scratch, text, *i};
   if (manifest.custom) return read_custom_argument(field, text, *manifest.custom, scope);

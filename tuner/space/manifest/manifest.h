@@ -23,9 +23,10 @@ enum class ArgumentKind { operand, scratch, alpha, beta, scalar, local };
 struct ArgumentForm {
   ArgumentKind kind = ArgumentKind::scalar;
   std::string text;
-  std::size_t index = 0;         ///< A buffer's place among the operands or the scratch buffers.
-  std::optional<TypeForm> type;  ///< Unknown for a buffer whose type the manifest does not declare.
-  Expression value;              ///< A scalar's value, or the count of local elements.
+  std::size_t index = 0;           ///< A buffer's place among the operands or the scratch buffers.
+  std::optional<TypeForm> type;    ///< Unknown for a buffer whose type the manifest does not declare.
+  Expression value;                ///< A scalar's value, or the count of local elements.
+  std::optional<Expression> when;  ///< The argument is left out if this fails.
 };
 
 struct LaunchForm {
