@@ -226,6 +226,18 @@ TEST_F(RunTime, RepeatedCallsSeeNewFactorsScratchMemoryAndQueues) {
   EXPECT_TRUE(multiplies(defaults, queue, shape(20, 20, 20), {}));
 }
 
+TEST_F(RunTime, ARepeatedCallAllocatesNothingAndSetsOnlyItsOperands) {
+  History history;
+  history.device = Queue(queue()).info;
+  history.problem = shape(8, 8, 8);
+  history.add(candidate_from(sample_kernel("mine")), 1e-6);
+  history.store.commit();
+  const Ending ending = shell(history.folder, R"(
+      cc "$SOURCE/tests/runtime/repeated_call.c" -I"$SOURCE/tuner/runtime/include" -L"$BUILD" -lgemmtune -lOpenCL
+      LD_LIBRARY_PATH=$BUILD ./a.out gemmtune.db)");
+  EXPECT_EQ(ending.out, "0 allocations, 1 launches, 3 arguments, 0 events\n") << ending.err;
+}
+
 TEST_F(RunTime, AWinnerThatDoesNotFitBuildOrLaunchGivesWay) {
   Variant greedy = sample_kernel("mine");
   greedy.manifest_text += "[scratch]\nhuge = '2**40'\n";
