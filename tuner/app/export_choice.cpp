@@ -4,7 +4,7 @@
 #include <optional>
 #include <set>
 
-#include "results/kernel_set.h"
+#include "report/exports/set_decision.h"
 #include "tuner/core/warn.h"
 #include "tuner/runtime/scratch.h"
 #include "tuner/sweep/cells.h"
@@ -92,20 +92,6 @@ void tell_loss(const KernelSet& set, const std::vector<Leaderboard>& leaderboard
            : "More kernels would not lower it; `gemmtune best` shows the winners.");
 }
 
-DeviceKernels with_decision_tree(const KernelSet& set) {
-  DeviceKernels result{set.device->device};
-  std::vector<TreeExample> examples;
-  for (const SetMember& member : set.members) {
-    std::vector<double> losses(set.members.size(), 1);
-    losses[result.kernels.size()] = 0;
-    for (const ServedProblem& served : member.served)
-      examples.push_back({served.leaderboard->problem->problem, losses, true});
-    result.kernels.push_back(candidate_of(*member.row));
-  }
-  result.tree = fit_tree(examples, result.device);
-  return result;
-}
-
 /// The problem that the header names: the heaviest on which the set's first kernel was timed.
 Problem leading_problem(const KernelSet& set) {
   const auto rank = [](const ServedProblem& one) {
@@ -143,7 +129,7 @@ SourceExport for_all_problems(const Snapshot& snapshot, const std::vector<const 
     }
     tell_loss(sets[0], own, choice.most_kernels);
     if (exported.devices.empty()) exported.tuned = leading_problem(sets[0]);
-    exported.devices.push_back(with_decision_tree(sets[0]));
+    exported.devices.push_back(with_decision_tree(sets[0], own));
   }
   if (exported.devices.empty())
     throw InputError("the database has no correct GEMM kernel in that precision; --as json describes other kernels");

@@ -1,0 +1,83 @@
+#include "report/exports/set_decision.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "results/prediction.h"
+#include "tuner/space/variant_space.h"
+
+namespace gemmtune {
+namespace {
+
+constexpr std::size_t kPredictedShapes = 1000;
+
+/// The model with other sizes and transposes. Sizes are log-uniform up to 16,384, and in half the shapes aligned.
+Problem resized(Problem model, Random& random) {
+  constexpr std::size_t kStepsPerDoubling = 8;
+  const bool aligned = pick(random, 2) == 0;
+  for (std::int64_t* size : {&model.m, &model.n, &model.k}) {
+    *size = std::llround(std::exp2(static_cast<double>(pick(random, 14 * kStepsPerDoubling + 1)) / kStepsPerDoubling));
+    if (aligned && *size >= 16) *size -= *size % 16;
+  }
+  model.trans_a = pick(random, 2) == 0;
+  model.trans_b = pick(random, 2) == 0;
+  model.lda = model.ldb = model.ldc = 0;
+  model.stride_a = model.stride_b = model.stride_c = std::nullopt;
+  return with_tight_defaults(model);
+}
+
+/// What it costs to prefer each kernel, as the logarithm of a ratio of times. Nothing if a time cannot be predicted.
+std::optional<std::vector<double>> predicted_losses(const DeviceKernels& set, const Predictor& predictor,
+                                                    const Problem& problem) {
+  const Predictor::Local local(predictor, problem);
+  std::vector<std::optional<double>> log_times;
+  std::optional<double> fallback;  // A kernel that cannot run gives way to the first that can.
+  for (const Candidate& kernel : set.kernels) {
+    log_times.emplace_back();
+    try {
+      if (!allows(*kernel.variant->manifest, problem, set.device, kernel.configuration)) continue;
+    } catch (const InputError&) {
+      return std::nullopt;  // A condition has no value for this shape.
+    }
+    const std::optional<Prediction> prediction = local.predict(kernel);
+    if (!prediction) return std::nullopt;
+    log_times.back() = std::log(prediction->time.count());
+    if (!fallback) fallback = log_times.back();
+  }
+  if (!fallback) return std::nullopt;
+  std::vector<double> losses;
+  losses.reserve(log_times.size());
+  for (const std::optional<double>& log_time : log_times) losses.push_back(log_time.value_or(*fallback));
+  const double least = std::ranges::min(losses);
+  for (double& loss : losses) loss -= least;
+  return losses;
+}
+
+}  // namespace
+
+DeviceKernels with_decision_tree(const KernelSet& set, std::span<const Leaderboard> leaderboards) {
+  DeviceKernels result{set.device->device};
+  std::vector<TreeExample> examples;
+  for (const SetMember& member : set.members) {
+    std::vector<double> losses(set.members.size(), 1);
+    losses[result.kernels.size()] = 0;
+    for (const ServedProblem& served : member.served)
+      examples.push_back({served.leaderboard->problem->problem, losses, true});
+    result.kernels.push_back(candidate_of(*member.row));
+  }
+  if (result.kernels.size() == 1) return result;
+
+  std::vector<Observation> observations = reference_observations(result.device, set.precision);
+  std::ranges::move(observations_in(leaderboards, result.device, set.precision), std::back_inserter(observations));
+  const Predictor predictor(result.device, observations);
+  const std::size_t measured = examples.size();
+  Random random(1);
+  for (std::size_t i = 0; i < kPredictedShapes; ++i) {
+    const Problem problem = resized(examples[pick(random, measured)].problem, random);
+    if (auto losses = predicted_losses(result, predictor, problem)) examples.push_back({problem, std::move(*losses)});
+  }
+  result.tree = fit_tree(examples, result.device);
+  return result;
+}
+
+}  // namespace gemmtune
