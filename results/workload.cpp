@@ -14,7 +14,7 @@ constexpr double kGainWorthSwitching = 1.05;
 
 /// More kernels are shipped only while fewer lose more than this on average.
 constexpr double kLossWorthAKernel = 0.05;
-constexpr std::size_t kMostKernelsToShip = 3;
+constexpr std::size_t kMostKernelsToShip = 5;
 
 using WorkloadKey = std::tuple<const StoredDevice*, std::string, Precision>;
 
@@ -60,12 +60,16 @@ WorkloadChoice choice_of(const KernelSet& set) {
 std::map<WorkloadKey, KernelSet> sets_to_ship(const std::vector<Leaderboard>& leaderboards) {
   std::map<WorkloadKey, KernelSet> sets;
   const auto will_do = [](const KernelSet& set) { return !set.members.empty() && set.mean_loss <= kLossWorthAKernel; };
-  for (std::size_t most = 1; most <= kMostKernelsToShip; ++most) {
+  for (std::size_t most = kMostKernelsToShip; most > 0; --most) {
+    const bool is_first = most == kMostKernelsToShip;
+    // Once a set of one size will not do, no smaller one will.
+    const auto could_shrink = [&](const auto& one) {
+      return will_do(one.second) && one.second.members.size() == most + 1;
+    };
+    if (!is_first && std::ranges::none_of(sets, could_shrink)) continue;
     for (KernelSet& set : kernel_sets(leaderboards, {most})) {
-      KernelSet& held = sets[{set.device, set.family, set.precision}];
-      if (!will_do(held)) held = std::move(set);
+      if (is_first || will_do(set)) sets[{set.device, set.family, set.precision}] = std::move(set);
     }
-    if (std::ranges::all_of(sets, [&](const auto& entry) { return will_do(entry.second); })) break;
   }
   return sets;
 }

@@ -39,7 +39,7 @@ std::optional<std::vector<double>> predicted_losses(const DeviceKernels& set, co
     } catch (const InputError&) {
       return std::nullopt;  // A condition has no value for this shape.
     }
-    const std::optional<Prediction> prediction = local.predict(kernel);
+    const std::optional<PredictedTime> prediction = local.predict(kernel);
     if (!prediction) return std::nullopt;
     log_times.back() = std::log(prediction->time.count());
     if (!fallback) fallback = log_times.back();
@@ -67,9 +67,9 @@ DeviceKernels with_decision_tree(const KernelSet& set, std::span<const Leaderboa
   }
   if (result.kernels.size() == 1) return result;
 
-  std::vector<Observation> observations = reference_observations(result.device, set.precision);
-  std::ranges::move(observations_in(leaderboards, result.device, set.precision), std::back_inserter(observations));
-  const Predictor predictor(result.device, observations);
+  std::vector<KernelTiming> timings = reference_timings(result.device, set.precision);
+  std::ranges::move(timings_in(leaderboards, result.device, set.precision), std::back_inserter(timings));
+  const Predictor predictor(result.device, timings);
   const std::size_t measured = examples.size();
   Random random(1);
   for (std::size_t i = 0; i < kPredictedShapes; ++i) {

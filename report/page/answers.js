@@ -148,6 +148,10 @@ function drawAnswers() {
       admits("variant", ...used.map(({ name }) => name));
   });
   shown.sort((first, second) => second.choices[0].shapes - first.choices[0].shapes);
+  if (raw.unreached > 0 && shown.length > 0) {
+    add(element("p", { className: "wide" }, warning(`${counted(raw.unreached, "shape")} not reached`),
+      " The times below leave out what was never measured. The same run goes on where it stopped."));
+  }
   const most = paper.printing ? shown.length : MOST_CARDS;
   for (const workload of shown.slice(0, most)) add(answerCard(workload));
   if (shown.length <= most) return;

@@ -50,7 +50,7 @@ function logAxis(text) {
     },
     afterBuildTicks(/** @type {Scale} */ scale) {
       const span = Math.log10(scale.max / scale.min);
-      const steps = span > 2.5 ? [1] : span > 0.8 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 7];
+      const steps = span > 2.5 ? [1] : span > 0.8 ? [1, 2, 5] : span > 0.4 ? [1, 1.5, 2, 3, 4, 5, 7] : [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9];
       const powers = Array.from({ length: Math.ceil(span) + 1 }, (_, i) => 10 ** (Math.floor(Math.log10(scale.min)) + i));
       const values = powers.flatMap((power) => steps.map((step) => step * power));
       scale.ticks = values.filter((value) => value >= scale.min && value <= scale.max).map((value) => ({ value }));

@@ -194,6 +194,7 @@ std::string page_data(const ReportContents& contents) {
   data["failures"] = failure_data(contents.leaderboards, index);
   data["changes"] = change_data(contents.changes, index);
   data["baseline"] = contents.baseline;
+  data["unreached"] = contents.unreached;
   data["filtered"] = contents.filtered;
   data["onlyVariants"] = contents.variants;
   data["measurements"] = rows.size();

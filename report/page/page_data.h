@@ -13,6 +13,7 @@ struct ReportContents {
   const std::vector<Leaderboard>& with_rivals;
   bool filtered = false;              ///< The snapshot is only a part of the database.
   std::vector<std::string> variants;  ///< Those that it is limited to, if it is.
+  std::size_t unreached = 0;          ///< The problems that were asked for and have no measurement.
   std::string baseline;               ///< The name of the database that it is compared with; empty for none.
   std::vector<Change> changes;        ///< Since that database.
 };

@@ -187,6 +187,7 @@ interface RawData {
   failures: { shown: Raw<Failure, { variant: Place; variants: Place[] }>[]; causes: number };
   crossovers: Crossover[];
   baseline: string;
+  unreached: number;
   filtered: boolean;
   onlyVariants: string[];
   measurements: number;

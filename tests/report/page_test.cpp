@@ -298,7 +298,9 @@ TEST(Page, ListsChangesFirstMarksStaleRowsAndShowsEpilogues) {
   history.problem = old.problem;
   history.device.driver = "2.0";
   history.add(named("fast"), 2);
+  history.store.remember(shape(5, 5, 5), "", 1);
   Browser page(report_on(history, " --baseline " + old.path));
+  EXPECT_THAT(page.each("#answers .warning"), Contains("1 shape not reached"));
   EXPECT_THAT(page.each("#changes .body > div td"),
               ElementsAre(HasSubstr("1000×1000×1000"), "slower", HasSubstr("+100%"), HasSubstr("former 1 ms"),
                           HasSubstr("fast 2 ms")));

@@ -51,7 +51,12 @@ void export_winners(const View& view, const OptionCells& shapes, ExportFormat fo
 }
 
 void write_report(const View& view, const std::string& baseline, const std::filesystem::path& folder) {
-  const Snapshot snapshot = read_view(view);
+  Snapshot snapshot = read_view({view.database});
+  const std::size_t all_rows = snapshot.rows.size();
+  const std::vector<Problem> expected = expected_problems(view, snapshot);
+  std::set<Problem> unreached(expected.begin(), expected.end());
+  for (const Row& row : snapshot.rows) unreached.erase(row.problem->problem);
+  narrow(view, snapshot);
   const std::vector<Leaderboard> leaderboards = leaderboards_of(snapshot);
   const bool hides_rivals = !view.devices.empty() || !view.variants.empty();
   View wider = view;
@@ -59,8 +64,9 @@ void write_report(const View& view, const std::string& baseline, const std::file
   wider.variants.clear();
   const Snapshot rivals = hides_rivals ? read_view(wider) : Snapshot();
   const std::vector<Leaderboard> with_rivals = leaderboards_of(rivals);
-  ReportContents contents{snapshot, leaderboards, hides_rivals ? with_rivals : leaderboards,
-                          hides_rivals || !view.sweeps.empty() || !view.problems.selects_all(), view.variants};
+  ReportContents contents{
+      snapshot,      leaderboards,    hides_rivals ? with_rivals : leaderboards, snapshot.rows.size() < all_rows,
+      view.variants, unreached.size()};
   Snapshot before = baseline.empty() ? Snapshot() : read_snapshot(baseline);
   std::vector<Input> inputs = inputs_of(view, {&snapshot, &before});
   if (!baseline.empty()) {
