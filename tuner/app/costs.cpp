@@ -86,7 +86,9 @@ void tune_squares(const CrossoverOptions& options, const std::vector<Device>& ma
     return one.host_comparisons.size() >= kFewestHostComparisons || find_here(machine, one) == nullptr;
   };
   if (std::ranges::any_of(known, needs_no_tuning)) return;
-  RunOptions run{{}, options.database, {.budget = options.budget, .limits_host = false}};
+  RunOptions run;
+  run.database = options.database;
+  run.settings = {.budget = options.budget, .limits_host = false};
   run.plan.cells["size"] = kLadder;
   if (options.device) run.plan.cells["device"] = *options.device;
   if (options.precision) run.plan.cells["precision"] = name_of(*options.precision);
