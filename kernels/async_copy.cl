@@ -73,11 +73,10 @@ INLINE void copy_next(CopyPipeline* copies, const Grid* grid, uint ring) {
 }
 
 // Declares `grid` and `copies` from TENSOR_ARGUMENTS, with `ahead` tiles under way.
-#define START_COPIES(ring, ahead)                                               \
-  const Grid grid = {m, n, k, blocks, part_count, part_depth, group_m};         \
-  CopyPipeline copies = {operand_of(a, lda, stride_a, pack_a, packed_a, m, k),  \
-                         operand_of(b, ldb, stride_b, pack_b, packed_b, n, k)}; \
-  copies.next_block = get_group_id(0);                                          \
+#define START_COPIES(ring, ahead)                                                                                 \
+  const Grid grid = {m, n, k, blocks, part_count, part_depth, group_m};                                           \
+  CopyPipeline copies = {operand_of(a, lda, stride_a, pack_a, m, k), operand_of(b, ldb, stride_b, pack_b, n, k)}; \
+  copies.next_block = get_group_id(0);                                                                            \
   _Pragma("unroll 1") for (int i = 0; i < (ahead); ++i) copy_next(&copies, &grid, ring)
 
 // Waits for this item's copies, all but those of the newest tiles.

@@ -172,16 +172,13 @@ INLINE void store_run(const Output* out, int row, int column, Lanes accumulators
   }
 }
 
-__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUMENTS, int part_depth, int group_m,
-                                                                      __global const STORAGE* restrict packed_a,
-                                                                      __global const STORAGE* restrict packed_b,
-                                                                      __global REAL* restrict parts) {
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUMENTS, int part_depth, int group_m) {
   __local Vector memory[LOCAL_BYTES / sizeof(Vector)];
   __local REAL* const a_tiles = (__local REAL*)memory;
   __local REAL* const b_tiles = a_tiles + BK * A_PITCH;
 
-  if (PACK_A) a = packed_a, lda = (m + 31) / 32 * 32, stride_a = (long)k * lda;
-  if (PACK_B) b = packed_b, ldb = (n + 31) / 32 * 32, stride_b = (long)k * ldb;
+  if (PACK_A) lda = (m + 31) / 32 * 32, stride_a = (long)k * lda;
+  if (PACK_B) ldb = (n + 31) / 32 * 32, stride_b = (long)k * ldb;
   SELECT_PRODUCT(get_group_id(2));
 
   const uint block = get_group_id(0);
@@ -269,7 +266,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
     multiply(accumulators, a_values[1], b_values[1]);
   }
 
-  const Output out = PARTIAL_OUTPUT(get_group_id(2), SPLIT, OWN_PART(parts));
+  const Output out = PARTIAL_OUTPUT(get_group_id(2), SPLIT, OWN_PART);
 #if SLICES > 1
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif

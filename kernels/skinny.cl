@@ -98,8 +98,7 @@ INLINE void sum_up(const Work* work, int item_l, int item_k, __local REAL accumu
 
 #endif
 
-__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUMENTS, int part_depth,
-                                                                      __global REAL* restrict parts) {
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUMENTS, int part_depth) {
   // Items that lie side by side write a vector, or one element, apart in the banks.
   __local REAL accumulators[ITEMS_K][THIN * SPAN + (WIDE_ALONG_K ? 1 : 0)] __attribute__((aligned(sizeof(Vector))));
   SELECT_PRODUCT(get_group_id(2));
@@ -127,7 +126,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
   sum_up(&work, WIDE_ALONG_K ? item / ITEMS_K : item % ITEMS_L, item_k, (__local REAL(*)[SPAN])accumulators[item_k]);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const Output out = PARTIAL_OUTPUT(get_group_id(2), SPLIT, OWN_PART(parts));
+  const Output out = PARTIAL_OUTPUT(get_group_id(2), SPLIT, OWN_PART);
   for (uint index = item; index < THIN * SPAN; index += ITEMS) {
     const long thin = first_thin + index / SPAN;
     const long output = first_output + index % SPAN;

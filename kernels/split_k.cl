@@ -2,10 +2,13 @@
 // matrix in a scratch buffer. A second launch adds the parts in a fixed order, so the result is deterministic.
 // Needs epilogue.cl.
 
+// The first launch gets the scratch buffer as its argument `c`.
+#define PARTS ((__global REAL*)c)
 // The part that this work-group writes: dimension 1 counts the parts, and dimension 2 the batch.
-#define OWN_PART(parts) ((parts) + (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * (long)m * n)
+#define OWN_PART (PARTS + (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * (long)m * n)
 
-__kernel void reduce_split_k(GEMM_ARGUMENTS, int count, __global const REAL* restrict parts) {
+__kernel void reduce_split_k(int m, int n, int count, REAL alpha, __global const REAL* restrict parts, REAL beta,
+                             __global Result* restrict c, int ldc, long stride_c BIAS_ARGUMENT) {
   const long size = (long)m * n;
   const long element = get_global_id(0);
   if (element >= size) return;

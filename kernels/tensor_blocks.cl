@@ -15,10 +15,7 @@
 #define A_BYTES (BM * SWIZZLE)
 #define STAGE_BYTES ((BM + BN) * SWIZZLE)
 
-#define TENSOR_ARGUMENTS                                                                           \
-  GEMM_ARGUMENTS, int blocks, int part_count, int part_depth, int group_m, int pack_a, int pack_b, \
-      __global const STORAGE *restrict packed_a, __global const STORAGE *restrict packed_b,        \
-      __global REAL *restrict parts
+#define TENSOR_ARGUMENTS GEMM_ARGUMENTS, int blocks, int part_count, int part_depth, int group_m, int pack_a, int pack_b
 
 // The shuffle goes by address, so the ring starts at a multiple of its period.
 #define DECLARE_RING(name)                \
@@ -67,10 +64,9 @@ typedef struct {
   __global const STORAGE* next;  // The next tile's first element.
 } Operand;
 
-INLINE Operand operand_of(__global const STORAGE* matrix, int ld, long stride, bool packed,
-                          __global const STORAGE* copy, long lines, int k) {
+INLINE Operand operand_of(__global const STORAGE* matrix, int ld, long stride, bool packed, long lines, int k) {
   packed = packed && !IN_PLACE;
   const int packed_ld = (k + 31) / 32 * 32;
-  const Operand x = {packed ? copy : matrix, packed ? packed_ld : ld, packed ? lines * packed_ld : stride, 0};
+  const Operand x = {matrix, packed ? packed_ld : ld, packed ? lines * packed_ld : stride, 0};
   return x;
 }

@@ -17,7 +17,7 @@ DEFINE_EPILOGUE(tile_epilogue, REAL, GATE)
 // PLAIN_STORES promises that beta is 0, that K is not split and that the lines of C are aligned.
 #define OUTPUT_OF(name, block)                                                             \
   Output name = PARTIAL_OUTPUT(block.product, !PLAIN_STORES && part_count > 1,             \
-                               parts + (block.product * part_count + block.part) * m * n); \
+                               PARTS + (block.product * part_count + block.part) * m * n); \
   if (PLAIN_STORES) name.beta = 0
 
 // The bias of one of the tiles' rows or columns. A warp can fetch these long before it needs them.

@@ -199,10 +199,8 @@ __kernel __attribute__((reqd_work_group_size(32 * WARPS + 32, 1, 1))) void gemm(
   const Map b_map = a_map + MAP_BYTES;
   const Map c_map = b_map + MAP_BYTES;
   const uint draft = DRAFTS(ring) + warp * MAP_BYTES;
-  if (warp == 0)
-    map_operand(a_map, draft, operand_of(a, lda, stride_a, pack_a, packed_a, m, k), m, k, batch, BM, A_ALONG_K);
-  if (warp == 1)
-    map_operand(b_map, draft, operand_of(b, ldb, stride_b, pack_b, packed_b, n, k), n, k, batch, BN, B_ALONG_K);
+  if (warp == 0) map_operand(a_map, draft, operand_of(a, lda, stride_a, pack_a, m, k), m, k, batch, BM, A_ALONG_K);
+  if (warp == 1) map_operand(b_map, draft, operand_of(b, ldb, stride_b, pack_b, n, k), n, k, batch, BN, B_ALONG_K);
   if (warp == 2 && STORES_BOXES) make_map(c_map, draft, c, sizeof(Result), n, m, batch, ldc, stride_c, BOX_LINE, 16);
   if (warp == 3 && leads_warp) {
     for (int stage = 0; stage < STAGES; ++stage) {
