@@ -64,6 +64,7 @@ TEST_F(OwnKernels, WithoutAReferenceAreComparedWithTheDefaultAndTablesSaySo) {
   Browser page(folder / "gemmtune-report/index.html");
   EXPECT_THAT(page.each("#best .warning"), ElementsAre(HasSubstr("default configuration")));
   EXPECT_THAT(page.complaints, IsEmpty());
+  page.press_enter_on("#best .opener button");
   EXPECT_THAT(shell(folder, page.each("#best pre").at(0)).out, HasSubstr("width=12"));
 }
 
@@ -144,7 +145,7 @@ TEST_F(OwnKernels, TheTutorialLeadsToAReport) {
   ASSERT_EQ(ending.status, 0) << ending.err;
   EXPECT_THAT(column(table_from(folder, "results"), "status"), AllOf(SizeIs(12), Each("ok")));
   Browser page(folder / "gemmtune-report/index.html");
-  EXPECT_THAT(page.each("figcaption", "firstChild.data"), Contains("Bandwidth for each size"));
+  EXPECT_THAT(page.each("figcaption b"), Contains("Bandwidth for each size"));
   EXPECT_THAT(page.complaints, IsEmpty());
 }
 

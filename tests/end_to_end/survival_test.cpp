@@ -66,7 +66,7 @@ TEST_F(Survival, SigkillLeavesNoSpinningWorker) {
   run.wait();
   expect_gone(workers);
   EXPECT_THAT(gemmtune(folder, run_of("hanging") + " --timeout 1s").err,
-              HasSubstr("3 candidates tried, 1 of them not ok; 2 reused"));
+              HasSubstr("3 candidates tried, 1 not ok, 2 reused"));
 }
 
 TEST_F(Survival, AfterSigkillAtAnyMomentOnlyWhatIsMissingIsMeasured) {

@@ -18,7 +18,7 @@ void set_from_json(cl::Kernel& kernel, cl_uint place, const std::string& type, c
   if (type == "float") kernel.setArg(place, value.get<cl_float>());
 }
 
-/// Runs an fp32 kernel on small whole numbers, knowing only what docs/library.md says. Gives the operands afterwards.
+/// Runs an fp32 kernel on small whole numbers, knowing only what docs/exports.md says. Gives the operands afterwards.
 HostOperands launch_from_json(const nlohmann::json& described) {
   use_kernel_cache();
   const cl::Context context(CL_DEVICE_TYPE_CPU);

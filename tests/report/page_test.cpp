@@ -1,4 +1,5 @@
 #include <set>
+#include <thread>
 
 #include "tests/support/browser.h"
 #include "tests/support/expect.h"
@@ -180,18 +181,19 @@ TEST(Page, SentAloneSavesItsTablesAndEveryChart) {
   EXPECT_EQ(save("#files :last-child", "results.csv"), history.folder.read("new/page/results.csv"));
 
   const std::size_t figures = page.each("figure").size();
+  const auto pictures = [&] {
+    std::size_t count = 0;
+    for (const auto& file : std::filesystem::directory_iterator(page.downloads.path()))
+      count += file.path().extension() == ".png" && read_file(file).starts_with("\x89PNG") ? 1 : 0;
+    return count;
+  };
   for (std::size_t i = 0; i < figures; ++i) {
+    // Chromium drops downloads that come faster than ten a second.
+    std::this_thread::sleep_for(std::chrono::milliseconds(150));
     page.evaluate(fmt::format("document.querySelectorAll('figure')[{}].querySelector('.save').id = 'save{}'", i, i));
     page.press_enter_on(fmt::format("#save{}", i));
+    ASSERT_TRUE(eventually([&] { return pictures() == i + 1; }, Seconds(30))) << i;
   }
-  EXPECT_TRUE(eventually(
-      [&] {
-        std::size_t pictures = 0;
-        for (const auto& file : std::filesystem::directory_iterator(page.downloads.path()))
-          pictures += file.path().extension() == ".png" && read_file(file).starts_with("\x89PNG") ? 1 : 0;
-        return pictures == figures;
-      },
-      Seconds(30)));
   EXPECT_THAT(page.complaints, IsEmpty());
 }
 

@@ -76,7 +76,10 @@ TEST(Strategy, ChoosesAmongABillionIn20Milliseconds) {
   const Instant start = now();
   EXPECT_THAT(search(StrategyKind::automatic, space, 1, 100), SizeIs(100));
   EXPECT_LT(since(start).count() / 100, 0.02 * kSlack);
-  const Count count = space.count();
+  EXPECT_EQ(space.count().configurations, 9e8);
+  // A rule between the first and the last parameter leaves no part that can be counted alone.
+  const auto ends_differ = [](std::span<const std::int64_t> point) { return point[0] != point[8]; };
+  const Count count = Space(space.parameters(), {{ends_differ, 8, "P0 != P8"}}).count();
   EXPECT_FALSE(count.exact);
   EXPECT_NEAR(count.configurations, 9e8, 2e7);
 }
