@@ -13,7 +13,8 @@ namespace {
 
 /// A tuned kernel gives way to one that was never tried on its problem only for a gain past the prediction's errors.
 constexpr double kSureGain = 2;
-constexpr Seconds kSureSaving{1e-4};
+/// In a smaller product the driver's launch weighs too much for a prediction to overrule a measurement.
+constexpr double kLeastFlopsToOverrule = 5e7;
 
 /// What a program may lose for each promise that it was built without, as a logarithm.
 constexpr double kLossOfPromise = 0.12;
@@ -150,8 +151,8 @@ std::vector<Choice> Chooser::predicted(const Problem& problem, const Device& dev
   if (!problem.is_gemm()) return {};
   const bool known = std::ranges::any_of(
       leaderboards_, [&](const Leaderboard& one) { return one.device->device.name == device.name; });
-  std::vector<Candidate> at_hand;
-  std::ranges::transform(built, std::back_inserter(at_hand), &BuiltKernel::candidate);
+  std::vector<RankedCandidate> at_hand;
+  for (const BuiltKernel& one : built) at_hand.push_back({.candidate = one.candidate, .row = one.row});
   std::multimap<double, Choice> by_score;
   for (RankedCandidate& ranked : ranking(device, problem.precision).rank(problem, at_hand)) {
     Choice choice{std::move(ranked.candidate), ranked.row != nullptr ? Origin::nearest : Origin::built_in, ranked.row};
@@ -181,7 +182,7 @@ Choice Chooser::choose(const Problem& problem, const Device& device,
   const auto is_outclassed = [&](const Choice& one) {
     if (choices.empty() || todays_version(one.candidate.variant)->manifest->costs.empty()) return false;
     const Choice& rival = choices.front();
-    return one.time > kSureGain * rival.time && one.time > rival.time + kSureSaving &&
+    return one.time > kSureGain * rival.time && flops(problem) >= kLeastFlopsToOverrule &&
            std::ranges::none_of(measured, [&](const Choice& other) {
              return other.candidate.variant->name == rival.candidate.variant->name;
            });

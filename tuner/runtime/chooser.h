@@ -33,6 +33,7 @@ struct Choice {
 struct BuiltKernel {
   Candidate candidate;
   std::string options;
+  const Row* row = nullptr;  ///< As in the choice that it was built for.
 };
 
 /// How much of a database a chooser should be given. Every candidate's row helps its predictions, but not so much that

@@ -25,7 +25,7 @@ void Programs::share(const Problem& problem, const Choice& choice) {
   const bool is_new = std::ranges::none_of(kernels, [&](const BuiltKernel& one) {
     return one.options == choice.call.options && one.candidate.variant->hash == choice.candidate.variant->hash;
   });
-  if (is_new) kernels.push_back({choice.candidate, choice.call.options});
+  if (is_new) kernels.push_back({choice.candidate, choice.call.options, choice.row});
 }
 
 std::vector<BuiltKernel> Programs::shared_by(const Problem& problem) {

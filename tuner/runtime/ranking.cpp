@@ -136,11 +136,10 @@ std::vector<RankedCandidate> CandidateRanking::defaults(const Problem& problem) 
   return candidates;
 }
 
-std::vector<RankedCandidate> CandidateRanking::rank(const Problem& problem, std::span<const Candidate> more) const {
+std::vector<RankedCandidate> CandidateRanking::rank(const Problem& problem,
+                                                    std::span<const RankedCandidate> more) const {
   std::vector<RankedCandidate> candidates = defaults(problem);
-  if (!calibrated_) {
-    for (const Candidate& one : more) candidates.push_back({one});
-  }
+  if (!calibrated_) candidates.insert(candidates.end(), more.begin(), more.end());
   sort_by_prediction(candidates, built_in_, problem, device_,
                      [](const Candidate&, const PredictedTime&) { return 0.0; });
   if (!calibrated_) return candidates;
@@ -148,9 +147,7 @@ std::vector<RankedCandidate> CandidateRanking::rank(const Problem& problem, std:
   const std::string incumbent = candidates.empty() ? "" : build_of(candidates.front().candidate);
   std::vector<RankedCandidate> all = nearby_winners(own_, problem);
   all.insert(all.end(), candidates.begin(), candidates.end());
-  for (const Candidate& one : more) {
-    if (!one.variant->given) all.push_back({one});
-  }
+  std::ranges::copy_if(more, std::back_inserter(all), [](const auto& one) { return !one.candidate.variant->given; });
   sort_by_prediction(all, *calibrated_, problem, device_, [&](const Candidate& one, const PredictedTime& prediction) {
     return build_of(one) == incumbent ? 0 : kDoubtOfChange * (1 - prediction.own_support);
   });

@@ -21,7 +21,7 @@ class CandidateRanking {
   CandidateRanking(std::span<const Leaderboard> leaderboards, Device device, Precision precision);
 
   /// Those that can run the problem, the best first: the built-in defaults, the winners of nearby problems, and `more`.
-  [[nodiscard]] std::vector<RankedCandidate> rank(const Problem& problem, std::span<const Candidate> more) const;
+  [[nodiscard]] std::vector<RankedCandidate> rank(const Problem& problem, std::span<const RankedCandidate> more) const;
 
   /// With all measurements. Nothing if the kernel's cost has no value here.
   [[nodiscard]] std::optional<PredictedTime> predict(const Problem& problem, const Candidate& candidate) const;
