@@ -42,8 +42,8 @@ std::vector<WarmStart> reference_results(const std::optional<Device>& device) {
       };
 
       const auto size = [&](const char* column) { return to_integer(cell(column)).value(); };
-      const auto fact = [&](const char* column) { return std::ranges::count(header, column) > 0 ? size(column) : 0; };
-      const std::int64_t capability = fact("compute_capability");
+
+      const std::int64_t capability = size("compute_capability");
       if (device && cell("device") != device->name && (capability == 0 || capability != device->compute_capability))
         continue;
       const Problem problem{parse_precision(cell("precision")),
@@ -59,7 +59,7 @@ std::vector<WarmStart> reference_results(const std::optional<Device>& device) {
                             size("ldc")};
       result.push_back({cell("device"), problem, cell("variant"), parse_configuration(cell("parameters")),
                         places[{problem, cell("variant")}]++, Seconds(1e-3 * parse_real(cell("time_ms"), false)),
-                        fact("compute_units")});
+                        size("compute_units")});
     }
   }
   return result;

@@ -3,10 +3,21 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 #include "tuner/space/manifest/facts.h"
 
 namespace gemmtune {
+namespace {
+
+/// Times that overlap add up as a 3-norm, which is a smooth maximum. This gives each its share of that.
+void overlap(std::span<double> times) {
+  double cubes = 0;
+  for (const double time : times) cubes += time * time * time;
+  for (double& time : times) time = cubes > 0 ? std::cbrt(cubes) * time * time * time / cubes : 0;
+}
+
+}  // namespace
 
 std::optional<CallCosts> costs_of(const Manifest& manifest, const Problem& problem, const Device& device,
                                   const Configuration& configuration) {
@@ -14,7 +25,7 @@ std::optional<CallCosts> costs_of(const Manifest& manifest, const Problem& probl
   const double hertz = device.clock_mhz > 0 ? 1e6 * static_cast<double>(device.clock_mhz) : 2e9;
   const double unit_cycles = hertz * static_cast<double>(device.compute_units);
   const double bytes_in_cycle = on_host ? 6 : 12;
-  const double launch_seconds = on_host ? 5e-6 : 3e-6;
+  constexpr double kLaunchSeconds = 6e-6;
   constexpr double kPlainFlopsInCycle = 4;
 
   CallCosts costs{};
@@ -32,7 +43,7 @@ std::optional<CallCosts> costs_of(const Manifest& manifest, const Problem& probl
     for (const auto& [term, cycles] : manifest.costs)
       add(term, std::max(real_number(cycles.evaluate({facts, point})), 0.0) / hertz);
     for (const LaunchForm& launch : manifest.launches) {
-      if (!launch.when || launch.when->holds({facts, point})) add(CostTerm::launches, launch_seconds);
+      if (!launch.when || launch.when->holds({facts, point})) add(CostTerm::launches, kLaunchSeconds);
     }
   } catch (const InputError&) {
     return std::nullopt;
@@ -41,14 +52,18 @@ std::optional<CallCosts> costs_of(const Manifest& manifest, const Problem& probl
 }
 
 CallCosts shares_of(const CallCosts& costs) {
-  // The overlapping terms add up as a 3-norm, which is a smooth maximum.
+  // The host enqueues a launch while the device runs the one before, so only a part of its cost stalls the device.
+  constexpr double kStallingPart = 0.15;
   constexpr auto kOverlapping = static_cast<std::size_t>(CostTerm::setup);
-  double cubes = 0;
-  for (std::size_t term = 0; term < kOverlapping; ++term) cubes += costs[term] * costs[term] * costs[term];
-  const double norm = std::cbrt(cubes);
+  constexpr auto kLaunches = static_cast<std::size_t>(CostTerm::launches);
   CallCosts shares = costs;
-  for (std::size_t term = 0; term < kOverlapping && cubes > 0; ++term)
-    shares[term] = norm * costs[term] * costs[term] * costs[term] / cubes;
+  overlap(std::span(shares).first(kOverlapping));
+  shares[kLaunches] *= kStallingPart;
+  const double on_device = std::accumulate(shares.begin(), shares.end(), 0.0);
+  std::array sides{on_device, costs[kLaunches]};
+  overlap(sides);
+  for (double& share : shares) share *= on_device > 0 ? sides[0] / on_device : 0;
+  shares[kLaunches] += sides[1];
   return shares;
 }
 

@@ -43,7 +43,8 @@ struct Start {
   std::vector<NamedExpression> values;
 };
 
-/// The parts of a call's time. The first four overlap, and the others follow one another.
+/// The parts of a call's time. The first four overlap, and the next three follow one another. The host makes the
+/// launches meanwhile.
 enum class CostTerm { memory, compute, cache, latency, setup, packing, reduction, launches };
 
 template <>
