@@ -187,8 +187,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
   const uint band_rows = min((uint)group_m, (m + BM - 1) / BM - band);
   const int first_row = (band + block % band_size % band_rows) * BM;
   const int first_column = block % band_size / band_rows * BN;
-  const long first_step = SPLIT ? get_group_id(1) * part_depth : 0;
-  const int depth = SPLIT ? min(part_depth, k - (int)first_step) : k;
+  const long first_step = WHOLE_K ? 0 : get_group_id(1) * part_depth;
+  const int depth = WHOLE_K ? k : min(part_depth, k - (int)first_step);
 
   Operand from_a = {a + (A_ALONG_K ? (long)first_row * lda + first_step : first_step * lda + first_row),
                     lda,
@@ -266,7 +266,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
     multiply(accumulators, a_values[1], b_values[1]);
   }
 
-  const Output out = PARTIAL_OUTPUT(get_group_id(2), SPLIT, OWN_PART);
+  const Output out = PARTIAL_OUTPUT(get_group_id(2), IS_SPLIT, OWN_PART);
 #if SLICES > 1
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif

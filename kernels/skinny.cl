@@ -126,7 +126,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
   sum_up(&work, WIDE_ALONG_K ? item / ITEMS_K : item % ITEMS_L, item_k, (__local REAL(*)[SPAN])accumulators[item_k]);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const Output out = PARTIAL_OUTPUT(get_group_id(2), SPLIT, OWN_PART);
+  const Output out = PARTIAL_OUTPUT(get_group_id(2), IS_SPLIT, OWN_PART);
   for (uint index = item; index < THIN * SPAN; index += ITEMS) {
     const long thin = first_thin + index / SPAN;
     const long output = first_output + index % SPAN;

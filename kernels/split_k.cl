@@ -4,6 +4,8 @@
 
 // The first launch gets the scratch buffer as its argument `c`.
 #define PARTS ((__global REAL*)c)
+// WHOLE_K promises that there is only one part.
+#define IS_SPLIT (!WHOLE_K && get_num_groups(1) > 1)
 // The part that this work-group writes: dimension 1 counts the parts, and dimension 2 the batch.
 #define OWN_PART (PARTS + (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * (long)m * n)
 

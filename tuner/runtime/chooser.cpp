@@ -19,8 +19,8 @@ constexpr double kLeastFlopsToOverrule = 5e7;
 /// What a program may lose for each promise that it was built without, as a logarithm.
 constexpr double kLossOfPromise = 0.12;
 
-/// What a new program must gain, as a logarithm: 2% at first, a third after 25 programs and a factor of 3 after 30.
-double price_of_build(std::size_t built) { return 0.02 + std::pow(static_cast<double>(built) / 30, 7); }
+/// What a new program must gain, as a logarithm: a tenth at first, a third after 33 programs, and tenfold after 39.
+double price_of_build(std::size_t built) { return 0.1 + std::pow(static_cast<double>(built) / 37, 16); }
 
 /// Whether a kernel sees the same matrices in both.
 bool is_same(const Problem& tuned, const Problem& problem) {

@@ -68,6 +68,8 @@ std::vector<RankedCandidate> nearby_winners(const std::vector<KernelTiming>& tim
 std::optional<PredictedTime> adapt(Candidate& candidate, const Predictor::Local& predictor, const Problem& problem,
                                    const Device& device) {
   constexpr double kWorthChanging = 0.97;
+  // The values rise, and past one that is this much slower than the best before it the rest are slower still.
+  constexpr double kPastTheBest = 1.5;
   const Manifest& manifest = *candidate.variant->manifest;
   if (!suits(manifest, problem, device) || !allows(manifest, problem, device, candidate.configuration))
     return std::nullopt;
@@ -75,11 +77,14 @@ std::optional<PredictedTime> adapt(Candidate& candidate, const Predictor::Local&
   for (const Parameter& parameter : manifest.parameters) {
     if (!best || std::ranges::count(manifest.adaptable, parameter.name) == 0) continue;
     Candidate other = candidate;
+    Seconds least = kForever;
     for (const std::int64_t value : parameter.values) {
       other.configuration[parameter.name] = value;
       const auto prediction = predictor.predict(other);
-      if (prediction && prediction->time < kWorthChanging * best->time &&
-          allows(manifest, problem, device, other.configuration))
+      if (!prediction) continue;
+      if (prediction->time > kPastTheBest * least) break;
+      least = std::min(least, prediction->time);
+      if (prediction->time < kWorthChanging * best->time && allows(manifest, problem, device, other.configuration))
         std::tie(candidate, best) = std::tie(other, prediction);
     }
   }
