@@ -81,6 +81,16 @@ TEST_F(ManyProblems, BesideAGpuTheHostGetsATwentiethOfTheBudget) {
   EXPECT_GE(host_time(sweep), 8);
 }
 
+// The guided search offers each problem its neighbours' leaders, and so the host's library again and again.
+TEST_F(ManyProblems, TheGpusSearchGoesOnAfterTheHostsShareIsSpent) {
+  settings = {.strategy = StrategyKind::automatic, .budget = Seconds(100), .evals = 8};
+  executor.effort = [](const Task& task) { return Seconds(task.action == Action::measure ? 1 : 0.01); };
+  EXPECT_THAT(run("size\n64..71+1\n").answered, SizeIs(8));
+  const auto on_host = [](const Task& task) { return task.device.type == DeviceType::host; };
+  EXPECT_THAT(std::ranges::count_if(executor.measured, on_host), AllOf(testing::Ge(1), testing::Le(5)));
+  EXPECT_GE(std::ranges::count_if(executor.measured, std::not_fn(on_host)), 8 * 6);
+}
+
 TEST_F(ManyProblems, TheClosingRoundMeasuresWhatAFewKernelsNeedThoughOneGroupHasMostWeight) {
   // Each group of shapes has its own range of good values, and its shapes try different ones.
   settings = {.strategy = StrategyKind::random, .evals = 40};

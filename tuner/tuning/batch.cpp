@@ -184,8 +184,7 @@ class BatchTuner {
         if (!pick) break;
         if (const auto left = host_time_for(*pick->search);
             left && answer_time(pick->search->problem(), &pick->search->device()) > *left / 2) {
-          pick->search->abandon(pick->candidate);
-          pick->search->set_aside([](const Variant& /*variant*/) { return true; });
+          pick->search->stop_at(pick->candidate);
           continue;
         }
         Task task = task_for(*pick->search, pick->candidate);

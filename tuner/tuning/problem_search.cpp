@@ -198,9 +198,11 @@ void ProblemSearch::disqualify(const Candidate& candidate) {
   std::erase_if(ranking_, [&](const Timed& one) { return describe(one.candidate) == describe(candidate); });
 }
 
-void ProblemSearch::abandon(const Candidate& candidate) {
+void ProblemSearch::stop_at(const Candidate& candidate) {
   pending_.erase(describe(candidate));
   tried_.erase(describe(candidate));
+  required_.clear();
+  evals_ = 0;
 }
 
 void ProblemSearch::abandon_pending() {

@@ -57,8 +57,8 @@ class ProblemSearch {
 
   /// Takes a candidate that has failed a later check out of the ranking.
   void disqualify(const Candidate& candidate);
-  /// Forgets a candidate that was handed out and will get no result.
-  void abandon(const Candidate& candidate);
+  /// Forgets a candidate that was handed out and will get no result, and hands out no other.
+  void stop_at(const Candidate& candidate);
   /// Forgets the candidates that were handed out and will get no result.
   void abandon_pending();
 
