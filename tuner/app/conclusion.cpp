@@ -107,7 +107,7 @@ void add_outcome(const RunOptions& options, const Plan& plan, const RunSummary& 
   const std::vector<Leaderboard> listed = without_rivals(all);
   std::set<std::string> untimed;
   for (const Variant* variant : plan.assignments.variants()) {
-    if (variant->kind != VariantKind::kernel) untimed.insert(variant->name);
+    if (!variant->manifest) untimed.insert(variant->name);
   }
   for (const Row& row : snapshot.rows) untimed.erase(row.variant->name);
   const StoredDevice* previous = nullptr;
