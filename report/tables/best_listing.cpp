@@ -72,6 +72,7 @@ void add_remarks(const std::vector<Leaderboard>& leaderboards, Listing& listing)
       unchecked[device].insert(leaderboard.winner()->variant->name);
     }
   }
+  // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile libstdc++'s reverse_view
   for (auto section = listing.rbegin(); section != listing.rend(); ++section) {
     for (const auto& [status, reason] : std::exchange(failures[section->title], {})) {
       section->remarks.push_back(fmt::format("{}: {}", name_of(status), reason));

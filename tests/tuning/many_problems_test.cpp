@@ -44,7 +44,7 @@ TEST_F(ManyProblems, RepresentativesAreSearchedBesideTheLibrariesAndTheOthersSta
     if (!seen.insert(task.problem).second || seen.size() <= 7) continue;
     EXPECT_EQ(x_of(task), task.problem.n == 32 ? 2 : 3);
     // The representatives have had all their six candidates, and then each other problem has one.
-    EXPECT_EQ(i, 7 * 6 + seen.size() - 8);
+    EXPECT_EQ(i, std::size_t{7} * 6 + seen.size() - 8);
   }
 }
 

@@ -45,7 +45,7 @@ struct Routines {
     check(temp_size(layout, trans_a, trans_b, p.m, p.n, p.k, shifted, p.lda, shifted, p.ldb, shifted, p.ldc, &commands,
                     &bytes));
     const cl::Buffer temp = bytes > 0 ? cl::Buffer(queue.context, CL_MEM_READ_WRITE, bytes) : cl::Buffer();
-    const std::function<void()> one_by_one = [=, run = gemm]() mutable {
+    std::function<void()> one_by_one = [=, run = gemm]() mutable {
       for (std::int64_t i = 0; i < p.batch; ++i) {
         check(run(layout, trans_a, trans_b, p.m, p.n, p.k, alpha, a, offset(storage_of_a, i), p.lda, b,
                   offset(storage_of_b, i), p.ldb, beta, c, offset(storage_of_c, i), p.ldc, &commands, nullptr, temp()));

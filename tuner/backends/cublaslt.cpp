@@ -71,11 +71,13 @@ class Descriptor {
 
 /// The library is column-major, so it computes the transpose of C. Its bias has a value for each of our columns.
 std::optional<std::uint32_t> fused_epilogue(const Problem& problem) {
-  if (problem.bias == Bias::m || problem.activation == Activation::silu) return std::nullopt;
+  if (problem.bias == Bias::m) return std::nullopt;
+  const std::uint32_t bias = problem.bias == Bias::n ? kBiasEpilogue : 0;
+  if (problem.activation == Activation::none) return bias;
+  if (problem.activation == Activation::relu) return bias | kReluEpilogue;
   // Its GELU has the accuracy of fp32.
-  if (problem.activation == Activation::gelu && needs_fp64(problem.precision)) return std::nullopt;
-  return (problem.bias == Bias::n ? kBiasEpilogue : 0) | (problem.activation == Activation::relu ? kReluEpilogue : 0) |
-         (problem.activation == Activation::gelu ? kGeluEpilogue : 0);
+  if (problem.activation == Activation::gelu && !needs_fp64(problem.precision)) return bias | kGeluEpilogue;
+  return std::nullopt;
 }
 
 class CublasLtBackend : public Backend {
@@ -102,7 +104,7 @@ class CublasLtBackend : public Backend {
  private:
   [[nodiscard]] Descriptor layout_of(const Operand& operand) const {
     const Storage& storage = operand.storage;
-    const Descriptor layout(library_, "cublasLtMatrixLayout", traits(operand.type).cuda_type, storage.length,
+    Descriptor layout(library_, "cublasLtMatrixLayout", traits(operand.type).cuda_type, storage.length,
                             storage.lines, storage.ld);
     if (operand.matrices > 1) {
       layout.set(kBatchCount, static_cast<std::int32_t>(operand.matrices));
