@@ -106,14 +106,35 @@ typedef struct {
 // The bound is NV, because a compiler may unroll before it has inlined and knows the count.
 #define EACH_VECTOR(j, count) UNROLL for (int j = 0; j < NV; ++j) if (j < (count))
 
-// The micro-kernel: a tile of `vectors` vectors from (row, column) on, of which `rows` x `columns` elements lie in C.
-INLINE void micro_kernel(const int vectors, int depth, const Rows* a, __global const REAL* b, long b_step,
-                         const Output* out, long row, long column, int rows, int columns) {
+// The part of C from (row, column) on.
+INLINE Output moved_to(Output out, long row, long column) {
+  out.c += row * out.ldc + column;
+  if (BIAS_M || BIAS_N) out.bias += BIAS_M ? row : column;
+  return out;
+}
+
+INLINE void store_tile(const int vectors, Vector accumulators[MR][NV], const Output* out, int rows, int columns) {
+  UNROLL for (int i = 0; i < MR; ++i) {
+    if (i >= rows) continue;
+    if (columns >= vectors * VEC) {
+      EACH_VECTOR(j, vectors) store_elements(out, i, j * VEC, accumulators[i][j], false);
+    } else {
+      Lanes last;
+      EACH_VECTOR(j, vectors) last.vector = accumulators[i][j];
+      EACH_VECTOR(j, vectors - 1) store_elements(out, i, j * VEC, accumulators[i][j], false);
+      for (int j = (vectors - 1) * VEC; j < columns; ++j) store_element(out, i, j, last.lane[j % VEC]);
+    }
+  }
+}
+
+// The micro-kernel: a tile of `vectors` vectors, of which `rows` x `columns` elements lie in C.
+INLINE void micro_kernel(const int vectors, int depth, const Rows* a, __global const REAL* b, long b_step, Output out,
+                         int rows, int columns) {
   Vector accumulators[MR][NV];
   UNROLL for (int i = 0; i < MR; ++i) {
     EACH_VECTOR(j, vectors) {
       accumulators[i][j] = 0;
-      PREFETCH(out->c + (row + i) * out->ldc + column + j * VEC);
+      PREFETCH(out.c + i * out.ldc + j * VEC);
     }
   }
 #pragma unroll UNROLL_K
@@ -126,23 +147,13 @@ INLINE void micro_kernel(const int vectors, int depth, const Rows* a, __global c
       EACH_VECTOR(j, vectors) accumulators[i][j] += factor * line[j];
     }
   }
-  UNROLL for (int i = 0; i < MR; ++i) {
-    if (i >= rows) continue;
-    if (columns >= vectors * VEC) {
-      EACH_VECTOR(j, vectors) store_elements(out, row + i, column + j * VEC, accumulators[i][j], false);
-    } else {
-      Lanes last;
-      EACH_VECTOR(j, vectors) last.vector = accumulators[i][j];
-      EACH_VECTOR(j, vectors - 1) store_elements(out, row + i, column + j * VEC, accumulators[i][j], false);
-      for (int j = (vectors - 1) * VEC; j < columns; ++j) store_element(out, row + i, column + j, last.lane[j % VEC]);
-    }
-  }
+  store_tile(vectors, accumulators, &out, rows, columns);
 }
 
-// One block of C, from (top, left) on, that is no deeper than a packed panel.
+// One block of C that is no deeper than a packed panel.
 INLINE void multiply_block(int rows, int columns, int depth, __global const STORAGE* a, long lda,
-                           __global const STORAGE* b, long ldb, const Output* out, long top, long left,
-                           __global Vector* b_panels, __global REAL* a_panels) {
+                           __global const STORAGE* b, long ldb, Output out, __global Vector* b_panels,
+                           __global REAL* a_panels) {
   const int whole = columns / NR * NR;
   const int share = (depth / max(whole / NR, 1) + LINE - 1) / LINE * LINE;
   pack_b(b, ldb, depth, PACK_B ? 0 : whole, columns, b_panels);
@@ -162,13 +173,13 @@ INLINE void multiply_block(int rows, int columns, int depth, __global const STOR
       }
       __global const REAL* panel =
           PACK_B ? (__global const REAL*)in_panel(b_panels, column, depth) : (__global const REAL*)b + column;
-      micro_kernel(NV, depth, &lines, panel, PACK_B ? NR : ldb, out, top + row, left + column, rows - row, NR);
+      micro_kernel(NV, depth, &lines, panel, PACK_B ? NR : ldb, moved_to(out, row, column), rows - row, NR);
     }
     // The last panel gets a tile with just as many vectors as it needs.
     UNROLL for (int vectors = 1; vectors <= NV; ++vectors) {
       if (vectors != (columns - whole + VEC - 1) / VEC) continue;
-      micro_kernel(vectors, depth, &lines, (__global const REAL*)in_panel(b_panels, whole, depth), NR, out, top + row,
-                   left + whole, rows - row, columns - whole);
+      micro_kernel(vectors, depth, &lines, (__global const REAL*)in_panel(b_panels, whole, depth), NR,
+                   moved_to(out, row, whole), rows - row, columns - whole);
     }
   }
 }
@@ -191,8 +202,8 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm(GEMM_ARGUMENTS
       multiply_block(min((long)block_rows, m - row), min((long)block_columns, n - column),
                      min((long)block_depth, k - first),
                      a + product * stride_a + (TRANS_A ? first * lda + row : row * lda + first), lda,
-                     b + product * stride_b + (TRANS_B ? column * ldb + first : first * ldb + column), ldb, &out, row,
-                     column, b_panels, a_panels);
+                     b + product * stride_b + (TRANS_B ? column * ldb + first : first * ldb + column), ldb,
+                     moved_to(out, row, column), b_panels, a_panels);
     }
   }
 }
