@@ -12,11 +12,11 @@ namespace {
 
 /// A device's id, a problem, and a variant's name or nothing.
 using Subject = std::tuple<std::string, Problem, std::string>;
-using Identity =
-    std::tuple<const StoredDevice*, const StoredProblem*, const Variant*, std::string_view, std::string_view>;
+using Identity = std::tuple<const StoredDevice*, const StoredProblem*, const Variant*, std::string_view,
+                            std::string_view, DeviceClock>;
 
 Identity identity_of(const Row& row) {
-  return {row.device, row.problem, row.variant.get(), row.parameters, row.driver};
+  return {row.device, row.problem, row.variant.get(), row.parameters, row.driver, row.clock};
 }
 
 /// For each subject the latest measurement of its best candidate, or a failure if it has no correct one.
@@ -63,7 +63,9 @@ Change judge(const Row& before, const Row& after, double threshold, double drift
   const double noise = std::abs(std::expm1(std::copysign(spread, change)));
   const double size = std::abs(std::expm1(change));
   Verdict verdict = size <= threshold ? Verdict::same : Verdict::unsure;
-  if (size > threshold && size > noise) verdict = change > 0 ? Verdict::slower : Verdict::faster;
+  // The change may be that of the clock alone.
+  if (size > threshold && size > noise && before.clock == after.clock)
+    verdict = change > 0 ? Verdict::slower : Verdict::faster;
   return {verdict, &before, &after, noise};
 }
 
@@ -109,7 +111,7 @@ std::map<std::string, std::string> match_devices(const std::vector<Device>& befo
   std::vector<Pairing> pairings;
   for (const DeviceTraits& old : traits_of(before)) {
     for (const DeviceTraits& one : later) {
-      if (one.device->name != old.device->name) continue;
+      if (!is_same_model(*one.device, *old.device)) continue;
       pairings.push_back({{one.plain_id == old.plain_id, one.processor == old.processor,
                            one.device->compute_units == old.device->compute_units, one.id == old.id},
                           old.id,

@@ -31,7 +31,8 @@ std::vector<const Row*> rank(const std::vector<const Row*>& rows) {
     if (row->stage == Stage::final) last = std::max<std::string_view>(last, row->measured_at);
   }
   std::ranges::stable_sort(ranking, {}, [&](const Row* row) {
-    return std::tuple(row->stale, row->measured_at < last_final.at({row->variant->name, row->stale}), row->time.median);
+    return std::tuple(row->stale, row->clock, row->measured_at < last_final.at({row->variant->name, row->stale}),
+                      row->time.median);
   });
   return ranking;
 }
@@ -44,7 +45,7 @@ const char* const kOnlyLeaders = R"sql(
 (
   WITH judged AS (
     SELECT l.id, l.device_id, l.problem_id, v.name,
-           l.driver = d.driver AND l.variant_hash IS c.hash AND
+           l.driver = d.driver AND l.clock = coalesce(d.clock, 'events') AND l.variant_hash IS c.hash AND
              EXISTS (SELECT 1 FROM standing WHERE lineup = l.id AND time_ms < 9e999) AS answers
     FROM {} l JOIN device d ON d.id = l.device_id JOIN variant v ON v.hash = l.variant_hash
     LEFT JOIN current_variant c ON c.device_id = l.device_id AND c.name = v.name),
@@ -75,8 +76,8 @@ std::vector<Leaderboard> leaderboards_of(const Snapshot& snapshot) {
   std::vector<Leaderboard> leaderboards;
   for (const auto& [key, rows] : groups) {
     auto latest = newest(rows, [](const Row& row) { return row.stale; });
-    std::ranges::stable_sort(latest, {},
-                             [](const Row* row) { return std::tuple(row->stale, row->status, row->time.median); });
+    std::ranges::stable_sort(
+        latest, {}, [](const Row* row) { return std::tuple(row->stale, row->status, row->clock, row->time.median); });
     leaderboards.push_back({key.first, key.second, std::move(latest), rank(rows)});
   }
   std::ranges::sort(leaderboards, {}, [](const Leaderboard& one) {

@@ -17,6 +17,7 @@ struct Leaderboard {
   std::vector<const Row*> latest;
   /// The correct candidates, the winner first. Fresh rows come before stale ones, and the rows of a variant's last
   /// final before its older ones, which may have been lucky. A bench confirms times but does not reorder them.
+  /// The fresh rows have one clock, and the stale ones are kept apart by theirs.
   std::vector<const Row*> ranking;
 
   /// Null if no candidate is correct.

@@ -61,22 +61,46 @@ std::string name_among(std::vector<Machine> stored, const Machine& machine) {
   return name_with_hardware(machine, closest.processor == machine.processor ? *machine.cards.begin() : "");
 }
 
+/// Release 1 knew some cards only by their place on their platform. The first card that is seen there again takes that
+/// identity over, and keeps it wherever it is listed later.
+void keep_former_identity(const std::map<std::string, Device>& stored, Device& device) {
+  if (device.former_instance.empty() || stored.contains(device_id(device))) return;
+  const Device* former = nullptr;
+  for (const auto& [id, one] : stored) {
+    if (one.host != device.host || one.platform != device.platform || one.name != device.name) continue;
+    const bool is_this_card = one.board == device.board && one.bus_address == device.bus_address;
+    const bool is_unclaimed = one.board.empty() && one.bus_address.empty();
+    if (is_this_card && !device.bus_address.empty()) {
+      former = &one;
+      break;
+    }
+    if ((is_this_card || is_unclaimed) && one.instance == device.former_instance) former = &one;
+  }
+  if (former != nullptr) device.instance = former->instance;
+}
+
 }  // namespace
 
 std::map<std::string, Device> read_identities(SQLite::Database& database) {
   std::map<std::string, Device> devices;
-  SQLite::Statement row(
-      database, "SELECT id, name, vendor, platform, type, host, instance, compute_units, global_memory FROM device");
+  SQLite::Statement row(database,
+                        "SELECT id, name, vendor, platform, type, host, instance, compute_units, global_memory, driver,"
+                        " bus_address, board, clock FROM device");
   while (row.executeStep()) {
     const auto text = [&](const char* column) { return row.getColumn(column).getString(); };
-    devices[text("id")] = {.name = text("name"),
-                           .vendor = text("vendor"),
-                           .platform = text("platform"),
-                           .type = parse_name<DeviceType>(text("type")),
-                           .host = text("host"),
-                           .instance = text("instance"),
-                           .compute_units = row.getColumn("compute_units").getInt64(),
-                           .global_memory = row.getColumn("global_memory").getInt64()};
+    Device& device = devices[text("id")];
+    device = {.name = text("name"),
+              .vendor = text("vendor"),
+              .platform = text("platform"),
+              .driver = text("driver"),
+              .type = parse_name<DeviceType>(text("type")),
+              .host = text("host"),
+              .instance = text("instance"),
+              .compute_units = row.getColumn("compute_units").getInt64(),
+              .global_memory = row.getColumn("global_memory").getInt64(),
+              .bus_address = text("bus_address"),
+              .board = text("board")};
+    if (!text("clock").empty()) device.clock = parse_name<DeviceClock>(text("clock"));
   }
   return devices;
 }
@@ -117,10 +141,16 @@ std::vector<Device> as_named_in(const std::string& path, std::vector<Device> dev
   std::map<std::string, Device> by_id;
   for (const Device& device : devices) by_id[device_id(device)] = device;
   const std::vector<Machine> own = machines_of(by_id);
-  if (own.empty() || !std::filesystem::exists(path)) return devices;
+  if (!std::filesystem::exists(path)) return devices;
   try {
-    const std::string name = name_among(machines_of(read_identities(*connect(path, Access::read))), own.front());
-    for (Device& device : devices) device.host = name;
+    const std::map<std::string, Device> stored = read_identities(*connect(path, Access::read));
+    const std::string name = own.empty() ? "" : name_among(machines_of(stored), own.front());
+    for (Device& device : devices) {
+      if (!name.empty()) device.host = name;
+      keep_former_identity(stored, device);
+      const auto known = stored.find(device_id(device));
+      if (known != stored.end() && known->second.driver == device.driver) device.clock = known->second.clock;
+    }
     return devices;
   } catch (const SQLite::Exception& error) {
     rethrow(error, path, Access::read);

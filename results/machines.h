@@ -24,7 +24,7 @@ struct Machine {
   std::set<std::string> cards;  ///< Their UUIDs.
 };
 
-/// By id, with only the fields that identify a device and its machine.
+/// By id, with only the fields that identify a device and its machine, and its driver and clock.
 std::map<std::string, Device> read_identities(SQLite::Database& database);
 
 /// One for each host device that is not pooled.
@@ -35,6 +35,7 @@ std::vector<Machine> machines_of(const std::map<std::string, Device>& devices);
 std::vector<std::string> joint_names(const std::vector<Machine>& machines);
 
 /// One machine's devices, with the `host` that the database has for that machine, or else one that is free there.
+/// A device that is stored keeps its id, and its clock as long as its driver is the same.
 std::vector<Device> as_named_in(const std::string& path, std::vector<Device> devices);
 
 }  // namespace gemmtune

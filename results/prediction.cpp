@@ -53,7 +53,7 @@ std::vector<KernelTiming> timings_in(std::span<const Leaderboard> leaderboards, 
   for (const Leaderboard& leaderboard : leaderboards) {
     const Problem& problem = leaderboard.problem->problem;
     const Device& measured_on = leaderboard.device->device;
-    if (measured_on.name != device.name || problem.precision != precision || !problem.is_gemm()) continue;
+    if (!is_same_model(measured_on, device) || problem.precision != precision || !problem.is_gemm()) continue;
     for (const Row* row : leaderboard.ranking) {
       if (row->variant->kind != VariantKind::kernel || row->variant->manifest == nullptr) continue;
       result.push_back({{todays_version(row->variant), parse_configuration(row->parameters)},

@@ -128,7 +128,7 @@ SELECT * FROM (
 WHERE place = 1;
 )sql";
 
-/// A stride is NULL for packed matrices, and `output` for the precision's own.
+/// A stride is NULL for packed matrices, `output` for the precision's own, and a device's `clock` until it is checked.
 constexpr const char* kVersion2 = R"sql(
 ALTER TABLE problem ADD COLUMN bias TEXT NOT NULL DEFAULT 'none';
 ALTER TABLE problem ADD COLUMN activation TEXT NOT NULL DEFAULT 'none';
@@ -136,6 +136,61 @@ ALTER TABLE problem ADD COLUMN stride_a INTEGER;
 ALTER TABLE problem ADD COLUMN stride_b INTEGER;
 ALTER TABLE problem ADD COLUMN stride_c INTEGER;
 ALTER TABLE problem ADD COLUMN output TEXT;
+
+ALTER TABLE device ADD COLUMN board TEXT NOT NULL DEFAULT '';
+ALTER TABLE device ADD COLUMN bus_address TEXT NOT NULL DEFAULT '';
+ALTER TABLE device ADD COLUMN sub_group_size INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE device ADD COLUMN local_memory_type TEXT NOT NULL DEFAULT 'local';
+ALTER TABLE device ADD COLUMN unified_memory INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE device ADD COLUMN opencl_c INTEGER NOT NULL DEFAULT 120;
+ALTER TABLE device ADD COLUMN extensions TEXT NOT NULL DEFAULT '';
+ALTER TABLE device ADD COLUMN clock TEXT;
+UPDATE device SET clock = 'host' WHERE type = 'host';
+
+ALTER TABLE measurement ADD COLUMN clock TEXT NOT NULL DEFAULT 'events';
+UPDATE measurement SET clock = 'host' WHERE device_id IN (SELECT id FROM device WHERE type = 'host');
+
+-- A lineup also has one clock.
+DROP TRIGGER keep_standing;
+CREATE TEMP TABLE former_lineup AS SELECT l.*, coalesce(d.clock, 'events') FROM lineup l JOIN device d ON d.id = device_id;
+DROP TABLE lineup;
+CREATE TABLE lineup (
+  id INTEGER PRIMARY KEY, device_id TEXT NOT NULL, problem_id TEXT NOT NULL, variant_hash TEXT NOT NULL,
+  driver TEXT NOT NULL, clock TEXT NOT NULL, UNIQUE (device_id, problem_id, variant_hash, driver, clock));
+INSERT INTO lineup SELECT * FROM former_lineup;
+DROP TABLE former_lineup;
+
+CREATE TRIGGER keep_standing AFTER INSERT ON measurement BEGIN
+  INSERT INTO lineup VALUES (NULL, new.device_id, new.problem_id, new.variant_hash, new.driver, new.clock)
+    ON CONFLICT DO NOTHING;
+  INSERT INTO standing
+    SELECT id, new.parameters, new.stage <> 'bench' OR new.status <> 'ok', new.measured_at,
+           new.stage = 'final' AND new.status = 'ok', coalesce(new.time_ms, 9e999), new.run_id, new.number
+    FROM lineup
+    WHERE (device_id, problem_id, variant_hash, driver, clock) =
+          (new.device_id, new.problem_id, new.variant_hash, new.driver, new.clock)
+  ON CONFLICT DO UPDATE SET (ranks, measured_at, is_final, time_ms, run_id, number) =
+    (excluded.ranks, excluded.measured_at, excluded.is_final, excluded.time_ms, excluded.run_id, excluded.number)
+  WHERE (excluded.ranks, excluded.measured_at, excluded.number) > (ranks, measured_at, number);
+END;
+
+DROP VIEW best;
+CREATE VIEW best AS
+WITH standing AS (
+  SELECT * FROM (
+    SELECT *, row_number() OVER (PARTITION BY device_id, problem_id, variant, parameters
+                                 ORDER BY stale, stage = 'bench' AND status = 'ok', measured_at DESC, number DESC)
+      AS recency FROM history)
+  WHERE recency = 1 AND status = 'ok'),
+settled AS (
+  SELECT *, measured_at < coalesce(max(CASE stage WHEN 'final' THEN measured_at END)
+                                   OVER (PARTITION BY device_id, problem_id, variant, stale), '') AS outdated
+  FROM standing)
+SELECT * FROM (
+  SELECT *, row_number() OVER (PARTITION BY device_id, problem_id
+                               ORDER BY stale, clock <> 'events', clock = 'host', outdated, time_ms) AS place
+  FROM settled)
+WHERE place = 1;
 
 DROP VIEW history;
 CREATE VIEW history AS
@@ -147,8 +202,8 @@ SELECT d.name AS device, d.host, x.device_id, x.problem_id, p.name, p.weight, p.
   x.kernel_ms, x.host_ms, x.build_ms, x.first_call_ms, x.cold_start_ms,
   x.samples_ms, x.calls_per_sample, x.options, x.log,
   x.driver, v.version AS library_version, v.hash AS source_hash, x.measured_at, x.measured_on, x.run_id, x.number,
-  x.driver <> d.driver OR x.variant_hash IS NOT c.hash AS stale,
-  p.bias, p.activation, p.stride_a, p.stride_b, p.stride_c, p.output
+  x.driver <> d.driver OR x.clock <> coalesce(d.clock, 'events') OR x.variant_hash IS NOT c.hash AS stale,
+  p.bias, p.activation, p.stride_a, p.stride_b, p.stride_c, p.output, x.clock, d.board
 FROM measurement x JOIN device d ON d.id = x.device_id JOIN problem p ON p.id = x.problem_id
   JOIN variant v ON v.hash = x.variant_hash
   LEFT JOIN current_variant c ON c.device_id = x.device_id AND c.name = v.name;

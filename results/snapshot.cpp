@@ -56,19 +56,21 @@ void label_devices(std::map<std::string, StoredDevice>& devices) {
     bool other_host = false;
     bool twin = false;
     for (const auto& [other_id, other] : devices) {
-      if (other_id == id || other.device.name != device.name) continue;
+      if (other_id == id || model_of(other.device) != model_of(device)) continue;
       (other.device.host == device.host ? twin : other_host) = true;
     }
     const std::string which =
         is_pooled(device) ? fmt::format(" ({})", device.instance) : fmt::format(" #{}", device.index);
-    stored.label = device.name + (twin ? which : "") + (other_host ? " @" + device.host : "");
+    stored.label = model_of(device) + (twin ? which : "") + (other_host ? " @" + device.host : "");
   }
 }
 
 void read_devices(SQLite::Database& database, Snapshot& snapshot) {
   for (Cursor row(database,
                   "SELECT id, name, vendor, platform, driver, type, host, instance, position, compute_units, clock_mhz,"
-                  " max_work_group_size, local_memory, global_memory, vector_bytes, compute_capability FROM device");
+                  " max_work_group_size, local_memory, global_memory, vector_bytes, compute_capability,"
+                  " bus_address, board, sub_group_size, local_memory_type, unified_memory, opencl_c, extensions, clock "
+                  "FROM device");
        row.step();) {
     const std::string id = row.text();
     snapshot.devices[id] = {id, "",
@@ -86,7 +88,16 @@ void read_devices(SQLite::Database& database, Snapshot& snapshot) {
                                    .local_memory = row.integer(),
                                    .global_memory = row.integer(),
                                    .vector_bytes = row.integer(),
-                                   .compute_capability = row.integer()}};
+                                   .compute_capability = row.integer(),
+                                   .bus_address = row.text(),
+                                   .board = row.text(),
+                                   .sub_group_size = row.integer(),
+                                   .has_own_local_memory = row.text() == "local",
+                                   .unified_memory = row.integer() != 0,
+                                   .opencl_c = row.integer(),
+                                   .extensions = row.text()}};
+    if (const std::string clock = row.text(); !clock.empty())
+      snapshot.devices[id].device.clock = parse_name<DeviceClock>(clock);
   }
   label_devices(snapshot.devices);
 }
@@ -181,7 +192,7 @@ void read_rows(SQLite::Database& database, Extent extent, const std::string& ids
       "SELECT device_id, problem_id, variant_hash, parameters, measured_at, stage, status, driver, reason,"
       " log, max_error, time_ms, low_ms, high_ms, sample_count, kernel_ms, host_ms, build_ms, first_call_ms,"
       " timeout_s, build_timeout_s, worthwhile_s, run.rowid,"
-      " 86400 * (julianday(measured_at) - julianday(started_at)), samples_ms"
+      " 86400 * (julianday(measured_at) - julianday(started_at)), clock, samples_ms"
       " FROM {} CROSS JOIN run ON run.id = run_id",
       fmt::format(fmt::runtime(source), ids.empty() ? "lineup" : kChosenLineups));
   for (Cursor row(database, sql, ids); row.step();) {
@@ -205,9 +216,10 @@ void read_rows(SQLite::Database& database, Extent extent, const std::string& ids
             .first_call_time = row.time(),
             .limits = {Seconds(row.real()), Seconds(row.real()), Seconds(row.real())},
             .run = row.integer(),
-            .into_run = Seconds(row.real())});
+            .into_run = Seconds(row.real()),
+            .clock = parse_name<DeviceClock>(row.text())});
     if (extent == Extent::samples) added.samples = parse_samples(row.text());
-    added.stale = added.driver != added.device->device.driver ||
+    added.stale = added.driver != added.device->device.driver || added.clock != clock_of(added.device->device) ||
                   added.variant->hash != current[{added.device->id, added.variant->name}];
   }
   std::ranges::stable_sort(snapshot.rows, {}, &Row::measured_at);
@@ -284,8 +296,8 @@ std::unordered_set<std::string> read_answered_problems(const std::string& path, 
   return reading(path, [&](SQLite::Database& database) {
     std::unordered_set<std::string> ids;
     for (Cursor row(database,
-                    "SELECT problem_id FROM lineup l WHERE device_id = ?1 AND driver = (SELECT driver FROM device "
-                    "WHERE id = ?1)"
+                    "SELECT problem_id FROM lineup l WHERE device_id = ?1 "
+                    " AND (driver, clock) = (SELECT driver, coalesce(clock, 'events') FROM device WHERE id = ?1)"
                     " AND +variant_hash IN (SELECT hash FROM current_variant WHERE device_id = ?1)"
                     " AND EXISTS (SELECT 1 FROM standing WHERE lineup = l.id AND time_ms < 9e999)",
                     device_id(device));

@@ -35,7 +35,7 @@ struct Row {
   std::string measured_at;
   Stage stage = Stage::search;
   Status status = Status::ok;
-  bool stale = false;  ///< Its driver, source, options or library are no longer the current ones.
+  bool stale = false;  ///< Its driver, clock, source, options or library are no longer the current ones.
   std::string driver;
   std::string reason;
   std::string log;
@@ -49,6 +49,7 @@ struct Row {
   Limits limits;
   std::int64_t run = 0;  ///< The same for the rows of one run.
   Seconds into_run{};    ///< The time since that run began.
+  DeviceClock clock = DeviceClock::events;
   std::vector<Seconds> samples;
   std::optional<Seconds> cold_start_time;  ///< The candidate's last, from whichever of its rows had one.
   std::optional<Seconds> transfer_time;    ///< The copies, where they have been added to `time`.

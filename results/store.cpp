@@ -99,7 +99,11 @@ void Store::remember(const Device& d) {
           {"position", d.index}, {"compute_units", d.compute_units}, {"clock_mhz", d.clock_mhz},
           {"max_work_group_size", d.max_work_group_size}, {"local_memory", d.local_memory},
           {"global_memory", d.global_memory}, {"vector_bytes", d.vector_bytes},
-          {"compute_capability", d.compute_capability}, {"seen_at", time_stamp()}},
+          {"compute_capability", d.compute_capability}, {"seen_at", time_stamp()}, {"board", d.board},
+          {"bus_address", d.bus_address}, {"sub_group_size", d.sub_group_size},
+          {"local_memory_type", d.has_own_local_memory ? "local" : "global"}, {"unified_memory", int{d.unified_memory}},
+          {"opencl_c", d.opencl_c}, {"extensions", d.extensions},
+          {"clock", d.clock || d.type == DeviceType::host ? std::optional(name_of(clock_of(d))) : std::nullopt}},
          kReplace);
   // clang-format on
 }
@@ -154,7 +158,7 @@ void Store::add(const std::vector<Outcome>& outcomes, Stage stage) {
             {"first_call_ms", m.first_call_time}, {"cold_start_ms", m.cold_start_time},
             {"timeout_s", m.limits.launch.count()}, {"build_timeout_s", m.limits.build.count()},
             {"worthwhile_s", m.limits.worthwhile.count()}, {"options", m.options}, {"samples_ms", as_json(m.samples)},
-            {"log", m.log}, {"measured_on", m.measured_on}});
+            {"log", m.log}, {"measured_on", m.measured_on}, {"clock", name_of(clock_of(task.device))}});
     // clang-format on
   }
 }

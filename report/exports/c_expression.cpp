@@ -19,8 +19,8 @@ std::string CTranslator::text_of(const Piece& piece) {
   if (const auto* code = std::get_if<std::string>(&piece)) return *code;
   const auto& value = std::get<Value>(piece);
   if (const auto* word = std::get_if<Word>(&value)) return fmt::format("{}.5", word->hash >> 16U);
-  return std::holds_alternative<double>(value) ? fmt::format("{:#}", std::get<double>(value))
-                                               : fmt::format("{}.0", std::get<std::int64_t>(value));
+  return std::holds_alternative<std::int64_t>(value) ? fmt::format("{}.0", std::get<std::int64_t>(value))
+                                                     : fmt::format("{:#}", real_number(value));
 }
 
 CTranslator::Piece CTranslator::choose(const Term& term) const {
@@ -42,6 +42,8 @@ CTranslator::Piece CTranslator::translate(const Term& term) const {
   if (term.kind == Term::Kind::choice) return choose(term);
   const Piece left = translate(*term.operands[0]);
   const Piece right = translate(*term.operands[1]);
+  if (term.op == Operator::is_in && left.index() + right.index() > 0)
+    throw InputError("`in extensions` cannot be exported for a string that depends on the call");
   try {
     if (left.index() == 0 && right.index() == 0) return apply(term.op, std::get<Value>(left), std::get<Value>(right));
   } catch (const InputError&) {

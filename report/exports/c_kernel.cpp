@@ -41,13 +41,14 @@ void add_conditions(const Manifest& manifest, const CTranslator& translator, Lin
   }
 }
 
-void add_build(const Candidate& candidate, std::string options, const CTranslator& translator, Lines& lines) {
+void add_build(const Candidate& candidate, std::string options, const std::string& last, const CTranslator& translator,
+               Lines& lines) {
   const Manifest& manifest = *candidate.variant->manifest;
   for (const auto& [name, value] : candidate.configuration) {
     if (std::ranges::count(manifest.launch_only, name) == 0) options += fmt::format(" -D{}={}", name, value);
   }
   lines.push_back(fmt::format("  plan->options = {};\n  plan->last_options = {};\n  plan->ptx_target = {};",
-                              c_string(options), c_string(manifest.options), c_string(manifest.ptx_target)));
+                              c_string(options), c_string(last), c_string(manifest.ptx_target)));
   for (const std::string name : {"TRANS_A", "TRANS_B"}) {
     if (std::ranges::count(manifest.launch_only, name) == 0)
       lines.push_back(fmt::format("  GT_DEFINE({}, v.{});", c_string(name), lower_case(name)));
@@ -107,7 +108,8 @@ std::string c_kernel_plan(const Candidate& candidate, Precision precision, const
   const CTranslator translator({facts, point}, problem_variables());
   Lines lines;
   add_conditions(manifest, translator, lines);
-  add_build(candidate, options + precision_options(precision), translator, lines);
+  add_build(candidate, options + precision_options(precision), last_options(manifest, {facts, point}), translator,
+            lines);
   for (std::size_t i = 0; i < manifest.scratch.size(); ++i) {
     lines.push_back(fmt::format("  plan->scratch_bytes[{}] = (size_t)gt_max(1, {});", i,
                                 translator.code(manifest.scratch[i].value)));

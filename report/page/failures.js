@@ -30,7 +30,7 @@ const STATUSES = {
   bad_timing: {
     title: "could not be timed",
     meaning: "The driver's timer disagrees with the host's clock, so its times were thrown away. The kernels are not at fault.",
-    remedy: "Update the driver, or use another one for this device. This command checks each device's timer:",
+    remedy: "Run again with --clock auto, which finds a clock that works, or with --clock host. This command checks each device's clocks:",
   },
   unsupported: {
     title: "cannot run here",

@@ -1,5 +1,7 @@
 // The devices and the versions that the results are of.
 
+const CLOCKS = { events: "markers' events", kernel_events: "kernels' events", host: "the host's clock" };
+
 function drawMethod() {
   const { add } = section("method");
   const rows = ofChosenSubjects(leaders).filter((row) => !chosen("variant") || row.variant.name === chosen("variant"));
@@ -12,6 +14,7 @@ function drawMethod() {
     { title: "Vendor", key: (device) => device.vendor },
     { title: "Platform", key: (device) => device.platform },
     { title: "Driver", key: (device) => device.driver },
+    { title: "Timed by", key: (device) => CLOCKS[device.clock] },
     figureColumn("Compute units", (device) => device.computeUnits, digits),
     { title: "Peak, GFLOP/s", key: ({ peaks }) => Object.entries(peaks).map(([precision, rate]) => `${precision}\u00a0${digits(rate)}`).join("; ") },
     figureColumn("Memory, GB/s", (device) => device.bandwidth, digits),

@@ -25,12 +25,13 @@ PageJson device_data(const StoredDevice& stored) {
     if (const auto rate = peak_rate(stored, precision)) peaks[name_of(precision)] = page_number(*rate / 1e9);
   }
   return {{"label", stored.label},
-          {"selector", stored.label == device.name ? device.name : stored.id},
+          {"selector", stored.label == model_of(device) ? stored.label : stored.id},
           {"type", name_of(device.type)},
           {"machine", device.host},
           {"vendor", device.vendor},
           {"platform", device.platform},
           {"driver", device.driver},
+          {"clock", name_of(clock_of(device))},
           {"computeUnits", device.compute_units},
           {"peaks", peaks},
           {"bandwidth", page_number(memory_rate(stored).value_or(0) / 1e9)}};

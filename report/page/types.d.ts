@@ -15,6 +15,7 @@ interface Device {
   vendor: string;
   platform: string;
   driver: string;
+  clock: "events" | "kernel_events" | "host";
   computeUnits: number;
   /** GFLOP/s by precision. */
   peaks: Record<string, number>;

@@ -113,6 +113,7 @@ Listing best_listing(const std::vector<Leaderboard>& leaderboards, bool per_vari
            Fields{{"vs_naive", row.variant->baseline ? Datum() : figure(baselines.speedups(row).naive)},
                   {"interval", ok ? fmt::format("±{:.1f}%", 100 * doubt) : ""},
                   {"stale", std::int64_t{row.stale}, !row.stale},
+                  clock_field(row),
                   {parameters, ok ? row.parameters : ""}};
   };
   Table table;

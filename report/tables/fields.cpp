@@ -21,6 +21,11 @@ Field check_field(bool checks_itself) {
   return {"checked_against", checks_itself ? "default configuration" : "reference", !checks_itself};
 }
 
+Field clock_field(const Row& row) {
+  return {"clock", name_of(row.clock), row.clock == DeviceClock::events || row.device->device.type == DeviceType::host,
+          2};
+}
+
 Fields subject_fields(const Row& row) {
   return Fields{{"device", row.device->label}} + problem_fields(row.problem->problem, row.problem->name) +
          Fields{
@@ -51,7 +56,8 @@ Fields detail_fields(const Row& row) {
           {"driver", row.driver, kHidden},
           {"library_version", row.variant->version, kHidden},
           {"measured_at", row.measured_at, kHidden},
-          {"stale", std::int64_t{row.stale}, !row.stale}};
+          {"stale", std::int64_t{row.stale}, !row.stale},
+          clock_field(row)};
 }
 
 Fields sweep_fields(const Problem& p, const std::string& name) {

@@ -25,6 +25,9 @@ Fields problem_fields(const Problem& problem, const std::string& name);
 /// Shown to people only where it is no true reference.
 Field check_field(bool checks_itself);
 
+/// People are shown it only where an OpenCL device was not timed by its markers' events.
+Field clock_field(const Row& row);
+
 /// The device, the problem and the candidate.
 Fields subject_fields(const Row& row);
 Fields time_fields(const Row& row, bool show_interval);

@@ -33,7 +33,8 @@ Table best_table(const std::vector<Leaderboard>& leaderboards, bool per_variant)
   for (const Leaderboard& leaderboard : leaderboards) {
     const std::vector<const Row*> rows = per_variant ? leaderboard.leaders() : leaderboard.ranking;
     for (std::size_t i = 0; i < rows.size() && (per_variant || i == 0); ++i) {
-      const bool has_next = i + 1 < rows.size() && rows[i + 1]->stale == rows[i]->stale;
+      const bool has_next =
+          i + 1 < rows.size() && rows[i + 1]->stale == rows[i]->stale && rows[i + 1]->clock == rows[i]->clock;
       table.rows.push_back(fields(*rows[i], has_next ? rows[i + 1] : nullptr));
     }
   }

@@ -31,6 +31,15 @@ std::vector<Assignment> all_of(const Assignments& assignments) {
   return all;
 }
 
+TEST(Layout, RanksTakeDiscreteCardsFirstAndBoardsOfOneNameAreNotPooled) {
+  Device integrated = card("i", "Integrated");
+  integrated.unified_memory = true;
+  Device other_board = card("y");
+  other_board.board = "Pro";
+  const Inventory box = inventory_of("a", {integrated, card("x"), other_board});
+  EXPECT_THAT(posts_of(plan_layout({box, box}, {""})), UnorderedElementsAre("0:x", "1:y"));
+}
+
 TEST(Hardware, IsSharedByProcessorsAndByOneCardUnderTwoPlatforms) {
   const Inventory box = inventory_of("a", {processor("0"), processor("1"), card("x"), card("y")});
   EXPECT_TRUE(share_hardware(box.devices[0], box.devices[1]));

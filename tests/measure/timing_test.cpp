@@ -17,7 +17,7 @@ Sampler simulated(Seconds time, double noise) {
             const Seconds span = calls * time * (1 + noise * std::normal_distribution()(random));
             return Reading{span, span};
           },
-          false};
+          fake_gpu()};
 }
 
 TEST(Sampler, StopsOnceTheIntervalIsTight) {
@@ -44,8 +44,19 @@ TEST(Sampler, RepeatsShortCallsForAMillisecond) {
 
 TEST(Sampler, RetriesAReadingThatTheHostSleptThrough) {
   int readings = 0;
-  Sampler sampler([&](int /*calls*/) { return Reading{Seconds(0.01), Seconds(++readings == 1 ? 1 : 0.01)}; }, false);
+  Sampler sampler(
+      [&](int /*calls*/) {
+        return Reading{Seconds(0.01), Seconds(++readings == 1 ? 1 : 0.01)};
+      },
+      fake_gpu());
   EXPECT_EQ(sampler.sample().count(), 0.01);
+}
+
+TEST(Sampler, ByTheHostsClockItIgnoresTheDevicesAndOutlastsTheWaitForIt) {
+  Device device = fake_gpu();
+  device.clock = DeviceClock::host;
+  Sampler sampler([](int calls) { return Reading{Seconds(0), Seconds(100e-6 + calls * 20e-6)}; }, device);
+  EXPECT_NEAR(sampler.sample().count(), 20e-6, 0.25e-6);
 }
 
 class Timing : public testing::Test {

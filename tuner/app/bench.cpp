@@ -7,6 +7,7 @@
 #include "report/tables/tables.h"
 #include "results/comparison.h"
 #include "results/staleness.h"
+#include "tuner/app/clocks.h"
 #include "tuner/app/machine.h"
 #include "tuner/app/status_line.h"
 #include "tuner/core/interrupt.h"
@@ -105,18 +106,19 @@ CommandOutput bench_leaders(const BenchOptions& options) {
   if (!options.json_is_named) output.is_ours = is_bench_json;
   check_outputs({output}, inputs);
   catch_interrupts();
-  const std::vector<Device> devices = find_devices(options.view.database);
+  std::vector<Device> devices = find_devices(options.view.database);
   Catalog catalog = catalog_for(before);
   add_libraries(catalog, devices, {}, {options.from, options.view.database});
-  const auto groups = groups_of(options, before, devices, catalog);
+  auto groups = groups_of(options, before, devices, catalog);
   if (groups.empty()) throw EnvironmentError("nothing can run: the database has no correct candidate for this machine");
 
-  const auto store = open_store({options.view.database, options.command_line}, devices, catalog.variants());
   std::vector<Device> used;
   for (const auto& group : groups) {
     for (const BenchParticipant& participant : group) used.push_back(participant.task.device);
   }
   const DeviceLocks locks = lock_devices(used);
+  if (settle_clocks(devices, used)) groups = groups_of(options, before, devices, catalog);
+  const auto store = open_store({options.view.database, options.command_line}, devices, catalog.variants());
   std::ostringstream json;
   std::size_t done = 0;
   bool answered = true;

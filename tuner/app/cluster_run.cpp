@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "results/machines.h"
 #include "tuner/app/machine.h"
 #include "tuner/cluster/coordinator.h"
 #include "tuner/core/warn.h"
@@ -30,13 +31,23 @@ ClusterLayout discover_cluster(Link& link, const Idle& idle, const std::vector<s
   return layout;
 }
 
+/// Gives the pool the identity that the database has for it, and all of its devices one clock.
+void settle_pool(DevicePool& pool, const RunOptions& options) {
+  const auto slot_clock = [](const DeviceSlot& slot) { return clock_of(slot.device); };
+  const DeviceClock checked = slot_clock(std::ranges::max(pool.slots, {}, slot_clock));
+  pool.device.clock.reset();
+  pool.device = as_named_in(options.database.path, {pool.device}).front();
+  pool.device.clock = (options.clock ? options.clock->clock : pool.device.clock).value_or(checked);
+  for (DeviceSlot& slot : pool.slots) slot.device.clock = pool.device.clock;
+}
+
 void tell_of_pools(const ClusterLayout& layout, const Plan& plan) {
   for (const Device& device : plan.assignments.devices()) {
     const DevicePool& pool = *std::ranges::find(layout.pools, device_id(device),
                                                 [](const DevicePool& one) { return device_id(one.device); });
     std::set<std::string> machines;
     for (const DeviceSlot& slot : pool.slots) machines.insert(slot.device.host);
-    tell("{}: {} on {} machine{}.", device.name,
+    tell("{}: {} on {} machine{}.", model_of(device),
          pool.slots.size() == 1 ? "1 device" : fmt::format("{} devices that share a search", pool.slots.size()),
          machines.size(), machines.size() == 1 ? "" : "s");
   }
@@ -59,6 +70,8 @@ Inventory take_inventory(const std::vector<std::string>& backends) {
   Inventory inventory{.devices = {host_device()}};
   try {
     inventory.devices = find_devices();
+    for (Device& device : std::span(inventory.devices).first(inventory.devices.size() - 1))
+      device.clock = find_clock(device).clock;
   } catch (const EnvironmentError& error) {
     inventory.trouble = error.what();
   }
@@ -80,8 +93,9 @@ CommandOutput run_on_cluster(const RunOptions& options, std::optional<std::size_
   if (batch) batch = std::min(*batch, kLargestBatch);
   Plan plan = read_requests(options.plan);
   const Idle idle = [&](Instant until) { own_agent.step(until); };
-  const ClusterLayout layout = discover_cluster(link, idle, options.plan.backends, plan);
-  for (const DevicePool& pool : layout.pools) {
+  ClusterLayout layout = discover_cluster(link, idle, options.plan.backends, plan);
+  for (DevicePool& pool : layout.pools) {
+    settle_pool(pool, options);
     plan.devices.push_back(pool.device);
     for (const Variant& library : pool.libraries) plan.own_libraries.emplace_back(pool.device, library);
   }

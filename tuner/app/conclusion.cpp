@@ -93,7 +93,7 @@ std::vector<WeightedProblem> workload_on(const StoredDevice& device, const Plan&
     };
     const Device* main = plan.assignments.main_device(request);
     if (tried.contains(request.problem) || std::ranges::any_of(request.selections, is_for_device) ||
-        (main != nullptr && main->name == device.device.name)) {
+        (main != nullptr && is_same_model(*main, device.device))) {
       workload.push_back({&request.problem, request.weight});
     }
   }

@@ -92,7 +92,8 @@ void tune_squares(const CrossoverOptions& options, const std::vector<Device>& ma
   run.plan.cells["size"] = kLadder;
   if (options.device) run.plan.cells["device"] = *options.device;
   if (options.precision) run.plan.cells["precision"] = name_of(*options.precision);
-  const Plan plan = local_plan(run.plan, options.database.path);
+  Plan plan = local_plan(run.plan, options.database.path);
+  settle_clocks(plan, std::nullopt);
   const std::vector<Device>& devices = plan.assignments.devices();
   if (std::ranges::count(devices, DeviceType::host, &Device::type) == 0 || devices.size() < 2)
     throw EnvironmentError("a crossover needs an OpenCL device, and a host library that runs the precision");
@@ -150,11 +151,13 @@ bool probe_device(const Device& device, const std::vector<Device>& machine, Stor
 
 CommandOutput probe_machine(const RunDatabase& database, const std::vector<std::string>& selectors) {
   catch_interrupts();
-  const std::vector<Device> machine = find_devices(database.path);
+  std::vector<Device> machine = find_devices(database.path);
   if (machine.size() == 1) tell("No OpenCL device was found, so only the host is probed. `gemmtune doctor` says why.");
   std::vector<Device> devices;
-  for (const std::string& selector : selectors)
+  for (const std::string& selector : selectors) {
+    settle_clocks(machine, select_devices(machine, selector));
     std::ranges::move(select_devices(machine, selector), std::back_inserter(devices));
+  }
   devices.push_back(machine.back());
 
   const auto store = open_store(database, machine);
@@ -178,9 +181,9 @@ CommandOutput probe_machine(const RunDatabase& database, const std::vector<std::
 CommandOutput find_crossovers(const CrossoverOptions& options) {
   if (!options.stored) {
     catch_interrupts();
-    const std::vector<Device> machine = find_devices(options.database.path);
     for (const auto step : {tune_squares, probe_devices, time_cold_starts}) {
-      if (interrupted() == 0) step(options, machine, StoredCrossovers(options).all);
+      // A step may store a device's clock, which the next must use.
+      if (interrupted() == 0) step(options, find_devices(options.database.path), StoredCrossovers(options).all);
     }
   }
   const StoredCrossovers stored(options);

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "tuner/app/clocks.h"
 #include "tuner/app/machine.h"
 #include "tuner/space/variant_space.h"
 
@@ -26,12 +27,9 @@ bool linux_sees_gpu(const fs::path& root, const std::string& vendor) {
   });
 }
 
-bool opencl_sees_gpu(const std::vector<Device>& devices, const std::vector<std::string>& vendor_words) {
-  return std::ranges::any_of(devices, [&](const Device& device) {
-    return device.type == DeviceType::gpu && std::ranges::any_of(vendor_words, [&](const std::string& word) {
-             return lower_case(device.vendor).find(word) != std::string::npos;
-           });
-  });
+bool opencl_sees_gpu(const std::vector<Device>& devices, std::string_view vendor) {
+  return std::ranges::any_of(
+      devices, [&](const Device& device) { return device.type == DeviceType::gpu && vendor_of(device) == vendor; });
 }
 
 bool has_nvidia_library(const fs::path& root) {
@@ -66,7 +64,7 @@ std::vector<std::string> diagnose(const std::vector<Device>& devices, const fs::
         "pocl-opencl-icd",
         vendors != nullptr ? fmt::format("{}, which OCL_ICD_VENDORS names", vendors) : "/etc/OpenCL/vendors"));
   }
-  if (!opencl_sees_gpu(devices, {"nvidia"})) {
+  if (!opencl_sees_gpu(devices, "nvidia")) {
     if (has_nvidia_library(root)) {
       problems.emplace_back(
           "NVIDIA's OpenCL driver is installed but shows no device; in containers it is often not registered. Register "
@@ -77,11 +75,11 @@ std::vector<std::string> diagnose(const std::vector<Device>& devices, const fs::
     }
   }
   constexpr const char* kRenderGroup = "and join the group that owns /dev/dri/renderD128, usually `render`";
-  if (linux_sees_gpu(root, "0x8086") && !opencl_sees_gpu(devices, {"intel"})) {
+  if (linux_sees_gpu(root, "0x8086") && !opencl_sees_gpu(devices, "intel")) {
     problems.push_back(
         fmt::format("Linux sees an Intel GPU and OpenCL does not. Install intel-opencl-icd, {}", kRenderGroup));
   }
-  if (linux_sees_gpu(root, "0x1002") && !opencl_sees_gpu(devices, {"amd", "advanced micro"})) {
+  if (linux_sees_gpu(root, "0x1002") && !opencl_sees_gpu(devices, "amd")) {
     problems.push_back(
         fmt::format("Linux sees an AMD GPU and OpenCL does not. Install ROCm's OpenCL runtime or mesa-opencl-icd, {}",
                     kRenderGroup));
@@ -101,13 +99,21 @@ void examine_machine(const std::function<void(std::string_view, const std::strin
   const std::vector<Device> devices = find_devices();
   Catalog catalog;
   const auto executor = start_pool(devices);
-  for (const Device& device : std::span(devices).first(devices.size() - 1)) {
+  for (Device device : std::span(devices).first(devices.size() - 1)) {
+    const CheckedClock checked = find_clock(device);
+    device.clock = checked.clock;
     const Measurement result = try_device(device, catalog, *executor);
     const bool ok = result.status == Status::ok;
-    report(ok ? "ok" : "problem", fmt::format("device {}, {} (driver {}): {}", device.index, device.name, device.driver,
-                                              ok ? "a small kernel gave the right result"
-                                                 : fmt::format("{}: {}. Update or reinstall its driver",
-                                                               name_of(result.status), result.reason)));
+    report(
+        ok ? "ok" : "problem",
+        fmt::format("device {}, {} (driver {}): {}", device.index, model_of(device), device.driver,
+                    ok ? "a small kernel gave the right result"
+                       : fmt::format("{}: {}. Update or reinstall its driver", name_of(result.status), result.reason)));
+    if (!checked.clock) continue;
+    const bool by_events = checked.clock == DeviceClock::events;
+    report(by_events ? "ok" : "warning",
+           fmt::format("device {} is timed by {}{}", device.index, describe(*checked.clock),
+                       by_events ? ", which agree with the host's clock" : ": " + checked.reason));
   }
   add_libraries(catalog, devices);
   for (const SharedVariant& entry : catalog.variants()) {

@@ -14,7 +14,8 @@ namespace gemmtune {
 const std::string& kernel_cache_trouble();
 
 /// The OpenCL devices, and last the host. Drivers are loaded only in workers, which they are free to crash.
-/// With a database they get the name that it has for this machine. Whatever reads or writes their rows needs that.
+/// With a database they get the identity and the clock that it has for them. Whatever reads or writes their rows needs
+/// that.
 std::vector<Device> find_devices(const std::string& database = "");
 
 /// The path that starts this program again, as a worker.

@@ -82,6 +82,12 @@ Plan local_plan(const PlanOptions& options, const std::string& database) {
   return plan;
 }
 
+void settle_clocks(Plan& plan, const std::optional<ClockOption>& option) {
+  // The assignments hold copies of the devices.
+  if (settle_clocks(plan.devices, plan.assignments.devices(), option))
+    plan.assignments = assign(plan.requests, plan.devices, plan.catalog);
+}
+
 Table plan_table(const Plan& plan) {
   // A large sweep's spaces share the effort of a few seconds.
   constexpr std::int64_t kFewestSteps = 500;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "report/tables/table.h"
+#include "tuner/app/clocks.h"
 #include "tuner/sweep/shapes.h"
 #include "tuner/sweep/shard.h"
 #include "tuner/tuning/assignments.h"
@@ -39,6 +40,9 @@ void require_assignments(const Plan& plan);
 
 /// The plan for this machine. Files are read first, so that a mistake in one shows before any driver is loaded.
 Plan local_plan(const PlanOptions& options, const std::string& database = "");
+
+/// Settles the clock of each device that the plan uses, before anything is measured.
+void settle_clocks(Plan& plan, const std::optional<ClockOption>& option);
 
 /// The size of each variant's search on each problem and device.
 Table plan_table(const Plan& plan);

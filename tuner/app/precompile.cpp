@@ -18,7 +18,7 @@ std::set<Problem> problems_for(const PrecompileOptions& options, const Chooser& 
     for (const Request& request : expand(read_sweeps(options.view.sweeps, {}))) shapes.push_back(request.problem);
   } else {
     for (const Leaderboard& one : chooser.leaderboards()) {
-      if (one.device->device.name == device.name && one.winner() != nullptr && one.problem->problem.is_gemm())
+      if (is_same_model(one.device->device, device) && one.winner() != nullptr && one.problem->problem.is_gemm())
         shapes.push_back(one.problem->problem);
     }
   }
@@ -94,7 +94,9 @@ CommandOutput precompile_choices(const PrecompileOptions& options) {
   const std::vector<Input> inputs = inputs_of(options.view, {&snapshot});
   const Chooser chooser(std::move(snapshot));
   const std::filesystem::path folder = options.folder.value_or(binaries_beside(options.view.database));
-  const std::vector<Device> machine = find_devices();
+  std::vector<Device> machine = find_devices();
+  // Nothing is ranked here, so the clock that every driver has will do.
+  for (Device& device : machine) device.clock = DeviceClock::host;
   const std::vector<BinaryTask> tasks = binary_tasks(options, chooser, machine);
   make_folder(folder);
   check_binaries(tasks, folder, inputs);

@@ -66,7 +66,7 @@ void warn_of_slowdowns(const Plan& plan) {
 
 void announce(const Plan& plan, const Settings& settings) {
   std::vector<std::string> names;
-  std::ranges::transform(plan.assignments.devices(), std::back_inserter(names), &Device::name);
+  std::ranges::transform(plan.assignments.devices(), std::back_inserter(names), model_of);
   tell("Tuning {} problem{} on {}{}.", plan.requests.size(), plan.requests.size() == 1 ? "" : "s", join(names, " and "),
        settings.budget ? fmt::format(", with a budget of {}", describe(*settings.budget)) : "");
 }
@@ -114,8 +114,9 @@ CommandOutput output_of(const RunOptions& options, const Plan& plan, const RunSu
 CommandOutput run_locally(const RunOptions& options) {
   const Instant start = now();
   catch_interrupts();
-  const Plan plan = local_plan(options.plan, options.database.path);
+  Plan plan = local_plan(options.plan, options.database.path);
   const DeviceLocks locks = lock_devices(plan.assignments.devices());
+  settle_clocks(plan, options.clock);
   const RunSummary summary = tune_plan(options, plan, *start_pool(plan.devices), start);
   return output_of(options, plan, summary);
 }

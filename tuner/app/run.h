@@ -14,6 +14,7 @@ struct RunOptions {
   RunDatabase database;
   Settings settings;
   std::optional<StrategyKind> strategy;  ///< If it is not set, a T1 file may choose one.
+  std::optional<ClockOption> clock;
   Format format = Format::table;
   bool quiet = false;  ///< Standard error gets only warnings, and what was not reached.
 };

@@ -110,7 +110,7 @@ Table library_choices(const View& view, const std::vector<Request>& requests) {
   for (const auto& entry : chooser.snapshot().devices) devices.push_back(entry.second);
   if (!stored) {
     tell("There is no database {}, so these are the defaults for this machine.", view.database);
-    for (const Device& device : find_devices()) devices.push_back({device_id(device), device.name, device});
+    for (const Device& device : find_devices()) devices.push_back({device_id(device), model_of(device), device});
   }
   const auto selectors = view.devices.empty() ? std::vector<std::string>{"all"} : view.devices;
   Table table;

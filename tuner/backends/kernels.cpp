@@ -49,6 +49,7 @@ class KernelSolver : public Solver {
   }
 
   [[nodiscard]] std::optional<Seconds> kernel_time() const override {
+    if (clock_of(queue_.info) == DeviceClock::host) return std::nullopt;
     std::chrono::nanoseconds sum{};
     for (const cl::Event& event : events_) {
       sum += std::chrono::nanoseconds(static_cast<std::int64_t>(event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
@@ -115,7 +116,7 @@ class KernelBackend : public Backend {
     }
     std::string result = binary_of(from_source, candidate.variant->manifest->ptx_target);
     // NVIDIA's binary is PTX. Loading it here leaves the machine code in the driver's disk cache.
-    build_binary(target_.queue(), result);
+    build_binary(target_.queue(), result, call.options);
     return result;
   }
 
@@ -126,8 +127,9 @@ class KernelBackend : public Backend {
   }
 
   void adopt(const Candidate& candidate, const Problem& problem, const std::string& binary) override {
-    programs_.obtain(candidate.variant->hash + options(candidate, problem), 1,
-                     [&] { return build_binary(target_.queue(), binary); });
+    const std::string built_with = options(candidate, problem);
+    programs_.obtain(candidate.variant->hash + built_with, 1,
+                     [&] { return build_binary(target_.queue(), binary, built_with); });
   }
 
  private:

@@ -66,18 +66,31 @@ std::span<std::byte> OpenClTarget::staging() {
   return staging_;
 }
 
+cl::Event OpenClTarget::mark() {
+  cl::Event event;
+  if (clock_of(queue_.info) == DeviceClock::events) queue_.commands.enqueueMarkerWithWaitList(nullptr, &event);
+  if (clock_of(queue_.info) == DeviceClock::kernel_events) {
+    if (empty_kernel_() == nullptr)
+      empty_kernel_ = cl::Kernel(build_source(queue_, "__kernel void mark() {}", ""), "mark");
+    queue_.commands.enqueueNDRangeKernel(empty_kernel_, cl::NullRange, 1, 1, nullptr, &event);
+  }
+  return event;
+}
+
 Seconds OpenClTarget::time(const std::function<void()>& calls) {
+  const Instant start = now();
   cl::Event before;
   cl::Event after;
   failing_as(Status::launch_failed, [&] {
-    queue_.commands.enqueueMarkerWithWaitList(nullptr, &before);
+    before = mark();
     calls();
-    queue_.commands.enqueueMarkerWithWaitList(nullptr, &after);
+    after = mark();
   });
   failing_as(Status::crashed, [&] {
     queue_.commands.finish();
-    after.wait();
+    if (after() != nullptr) after.wait();
   });
+  if (clock_of(queue_.info) == DeviceClock::host) return since(start);
   return failing_as(Status::bad_timing, [&] {
     const cl_ulong span =
         after.getProfilingInfo<CL_PROFILING_COMMAND_END>() - before.getProfilingInfo<CL_PROFILING_COMMAND_END>();

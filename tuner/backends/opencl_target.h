@@ -21,12 +21,16 @@ class OpenClTarget : public Target {
   std::function<void()> epilogue_pass(const Problem& problem, const std::vector<void*>& handles) override;
 
  private:
+  /// Enqueues what the device's clock reads: a marker, an empty kernel or nothing.
+  cl::Event mark();
+
   Queue queue_;
   cl::Buffer pinned_;
   std::unique_ptr<std::byte[]> unpinned_;
   std::span<std::byte> staging_;
   cl::Buffer flush_buffer_;
   cl::Kernel flush_kernel_;
+  cl::Kernel empty_kernel_;
   std::map<std::string, cl::Program> epilogue_programs_;
 };
 

@@ -47,7 +47,7 @@ class Target {
   virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
   /// Host memory that buffers copy to and from quickly.
   virtual std::span<std::byte> staging() = 0;
-  /// The time between a marker before the calls and one after them, once they have ended.
+  /// The time from before the calls until they have ended, by the device's clock.
   virtual Seconds time(const std::function<void()>& calls) = 0;
   /// Pushes the matrices out of the caches, and waits for that.
   virtual void flush_caches() = 0;

@@ -43,6 +43,8 @@ void add_run_options(CommandLine& line, RunOptions& options) {
   line.value({"--evals", "N", "The most candidates for each problem and device, stored ones counted"}, settings.evals,
              whole_number(1));
   line.value({"--seed", "N", "Fixes the search's choices", "0"}, settings.seed, whole_number(0));
+  line.value({"--clock", "NAME", "auto, events, kernel_events or host (the database's, or else auto)"}, options.clock,
+             parse_clock_option);
   line.flag("--no-warm-start", "Take no hints from earlier runs or the reference results", settings.warm_start, false);
   line.flag("--fresh", "Ignore the stored results, and measure again", settings.fresh);
   line.flag("--quiet", kQuietHelp, options.quiet);

@@ -12,7 +12,7 @@ void check_selectors(const std::vector<Inventory>& by_rank, const std::set<std::
     bool found = selector.empty();
     for (const Inventory& inventory : by_rank) {
       for (const Device& device : inventory.devices) {
-        names.insert(device.name);
+        names.insert(model_of(device));
         found = found || matches(device, selector);
       }
     }
@@ -56,8 +56,9 @@ std::vector<DeviceSlot> distribute(const std::vector<Inventory>& by_rank, const 
     again = false;
     for (const int rank : ranks) {
       const std::vector<DeviceSlot> choices = choices_of(rank, by_rank[rank], selectors, has_card);
-      const auto best =
-          std::ranges::min_element(choices, {}, [&](const DeviceSlot& one) { return crowding(one, taken); });
+      const auto best = std::ranges::min_element(choices, {}, [&](const DeviceSlot& one) {
+        return std::pair(crowding(one, taken), one.device.unified_memory);
+      });
       if (best == choices.end() || crowding(*best, taken) == 2) continue;
       taken.push_back(*best);
       again = selectors.contains("all");
@@ -70,6 +71,8 @@ std::vector<DeviceSlot> distribute(const std::vector<Inventory>& by_rank, const 
 Device pooled(Device device, const Device& host) {
   device.host = fmt::format("{}{}node", kPooledPrefix, runs_on_host_cores(device) ? host.vendor + " " : "");
   device.instance = fmt::format("{} units", device.compute_units);
+  device.former_instance = device.board.empty() ? "" : device.instance;
+  if (!device.board.empty()) device.instance += ", " + device.board;
   device.bus_address.clear();
   return device;
 }
@@ -92,7 +95,10 @@ std::vector<DevicePool> pools_of(const std::vector<DeviceSlot>& slots, const std
   for (auto& model : models) {
     int setups = 0;
     for (auto& [software, pool] : model.second) {
-      if (++setups > 1) pool.device.instance += fmt::format(", setup {}", setups);
+      if (++setups > 1) {
+        pool.device.instance += fmt::format(", setup {}", setups);
+        pool.device.former_instance.clear();
+      }
       pools.push_back(std::move(pool));
     }
   }

@@ -10,8 +10,10 @@
 namespace gemmtune {
 namespace {
 
+/// Vendors count compute units differently, so an integrated GPU may have more of them than a discrete one.
 auto strength(const Device& device) {
   return std::tuple(device.type != DeviceType::host, device.type != DeviceType::cpu,
+                    device.type != DeviceType::cpu && !device.unified_memory,
                     device.compute_units * std::max<std::int64_t>(device.clock_mhz, 1));
 }
 
@@ -21,6 +23,33 @@ std::string describe_bytes(double bytes) { return fmt::format("{:.1f} GiB", byte
 
 std::string device_id(const Device& device) {
   return fingerprint(join({device.host, device.platform, device.name, device.instance}, "\n"));
+}
+
+std::string model_of(const Device& device) {
+  return device.board.empty() ? device.name : fmt::format("{} ({})", device.board, device.name);
+}
+
+bool is_same_model(const Device& first, const Device& second) {
+  return first.name == second.name && (first.board == second.board || first.board.empty() || second.board.empty());
+}
+
+std::string_view vendor_of(const Device& device) {
+  using Spelling = std::pair<std::string_view, std::string_view>;
+  static constexpr std::array<Spelling, 9> kSpellings{{{"nvidia", "nvidia"},
+                                                       {"advanced micro", "amd"},
+                                                       {"amd", "amd"},
+                                                       {"intel", "intel"},
+                                                       {"arm", "arm"},
+                                                       {"qualcomm", "qualcomm"},
+                                                       {"freedreno", "qualcomm"},
+                                                       {"apple", "apple"},
+                                                       {"imagination", "imagination"}}};
+  if (device.compute_capability > 0) return "nvidia";
+  const std::string given = lower_case(device.vendor);
+  for (const auto& [part, vendor] : kSpellings) {
+    if (given.find(part) != std::string::npos) return vendor;
+  }
+  return "other";
 }
 
 bool runs_on_host_cores(const Device& device) {
@@ -44,7 +73,7 @@ bool matches(const Device& device, const std::string& selector) {
   if (const auto index = to_integer(wanted); index && *index < 32) return *index >= 0 && *index == device.index;
   const auto& types = Names<DeviceType>::kNames;
   if (std::find(types.begin(), types.end(), wanted) != types.end()) return wanted == name_of(device.type);
-  return lower_case(device.name).find(wanted) != std::string::npos;
+  return lower_case(model_of(device)).find(wanted) != std::string::npos;
 }
 
 std::vector<Device> select_devices(const std::vector<Device>& devices, const std::string& selector) {
@@ -53,7 +82,7 @@ std::vector<Device> select_devices(const std::vector<Device>& devices, const std
   std::ranges::copy_if(devices, std::back_inserter(chosen), [&](const Device& one) { return matches(one, selector); });
   if (chosen.empty()) {
     std::vector<std::string> names;
-    std::ranges::transform(devices, std::back_inserter(names), &Device::name);
+    std::ranges::transform(devices, std::back_inserter(names), model_of);
     throw EnvironmentError("no device matches '{}'; this machine has: {}. `gemmtune doctor` looks for missing ones",
                            selector, join(names, ", "));
   }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,16 @@ struct Names<DeviceType> {
   static constexpr std::array kNames{"cpu", "gpu", "accelerator", "host"};
 };
 
+/// What calls are timed by, the most exact first: the events of two markers around them, the events of two empty
+/// kernels around them, or the host's clock.
+enum class DeviceClock { events, kernel_events, host };
+
+template <>
+struct Names<DeviceClock> {
+  static constexpr auto kWhat = "clock";
+  static constexpr std::array kNames{"events", "kernel_events", "host"};
+};
+
 struct Device {
   std::string name;
   std::string vendor;
@@ -25,7 +36,7 @@ struct Device {
   std::string driver;
   DeviceType type = DeviceType::host;
   std::string host;      ///< The machine's name.
-  std::string instance;  ///< The device's UUID, or else its place on its platform.
+  std::string instance;  ///< The device's UUID, a hash of its board and bus address, or its place on its platform.
   int index = -1;        ///< Its place among all OpenCL devices; -1 for the host.
 
   std::int64_t compute_units = 1;
@@ -40,7 +51,29 @@ struct Device {
   bool has_fp64 = true;
   std::int64_t vendor_id = 0;
   std::string bus_address;  ///< Its place on the PCI bus, if the driver tells.
+  std::string board;        ///< The product's name, where several products have one `name`.
+  /// The `instance` under which release 1 stored it, if that is another.
+  std::string former_instance;
+  std::int64_t sub_group_size = 0;   ///< 0 if the driver does not tell.
+  bool has_own_local_memory = true;  ///< Otherwise local memory is only a part of global memory.
+  bool unified_memory = false;       ///< It shares the host's memory, as an integrated GPU does.
+  std::int64_t opencl_c = 120;       ///< The newest version of the language that it compiles, times 100.
+  std::string extensions;
+  std::optional<DeviceClock> clock;  ///< Nothing until it has been checked or chosen.
 };
+
+inline DeviceClock clock_of(const Device& device) {
+  return device.type == DeviceType::host ? DeviceClock::host : device.clock.value_or(DeviceClock::events);
+}
+
+/// Its name for people, with its board.
+std::string model_of(const Device& device);
+
+/// Whether results from one hold for the other. A board that was not recorded may be any.
+bool is_same_model(const Device& first, const Device& second);
+
+/// One of nvidia, amd, intel, arm, qualcomm, apple, imagination and other.
+std::string_view vendor_of(const Device& device);
 
 /// Tells two devices of one name apart, and survives a change of driver.
 std::string device_id(const Device& device);

@@ -192,12 +192,12 @@ Sampler Measurer::sampler_for(Solver& solver, const Problem& problem) {
     }
     announce_(Phase::running);
     const Instant start = now();
-    const Seconds markers = backend_->target().time([&] {
+    const Seconds time = backend_->target().time([&] {
       for (int i = 0; i < calls; ++i) solver.call();
     });
-    return Reading{markers, since(start)};
+    return Reading{time, since(start)};
   };
-  return {stopwatch, cold};
+  return {stopwatch, device_, cold};
 }
 
 void Measurer::measure(const Task& task, Measurement& record) {

@@ -14,18 +14,18 @@ namespace {
 
 using Probes = std::vector<Probe>;
 
-/// The median time of a call, on the host's clock or between a target's markers. The first call is left out.
-Seconds time_of(const std::function<void()>& call, Target* target = nullptr, Seconds allowance = Seconds(0.04)) {
+/// The median time of a call, by the host's clock or a target's. The first call is left out.
+Seconds time_of(const std::function<void()>& call, OpenClTarget* target = nullptr, Seconds allowance = Seconds(0.04)) {
   const auto stopwatch = [&](int calls) {
     const auto all = [&] {
       for (int i = 0; i < calls; ++i) call();
     };
     const Instant start = now();
-    const Seconds markers = target != nullptr ? target->time(all) : (all(), since(start));
-    return Reading{markers, since(start)};
+    const Seconds time = target != nullptr ? target->time(all) : (all(), since(start));
+    return Reading{time, since(start)};
   };
   stopwatch(1);
-  Sampler sampler(stopwatch, false);
+  Sampler sampler(stopwatch, target != nullptr ? target->queue().info : Device());
   std::vector<Seconds> samples = sampler.sample_until_sure(std::nullopt, allowance, 0);
   while (samples.size() < 3) samples.push_back(sampler.sample());
   return estimate(samples).median;
@@ -52,13 +52,13 @@ Probe multiply_adds(OpenClTarget& target, int chains) {
   const bool cpu = runs_on_host_cores(queue.info);
   constexpr std::int64_t kBytes = sizeof(Real);
   const std::int64_t width = cpu ? std::clamp<std::int64_t>(queue.info.vector_bytes / kBytes, 1, 16) : 1;
-  const std::int64_t group = cpu ? 1 : std::min<std::int64_t>(queue.info.max_work_group_size, 256);
+  cl::Kernel kernel = kernel_of(queue, "peak", kBytes == 8 ? "double" : "float", width, chains);
+  const std::int64_t group = cpu ? 1 : std::min<std::int64_t>(largest_group(queue, kernel), 256);
   const std::int64_t items = queue.info.compute_units * 64 * group;
   const int rounds = cpu ? 1 << 16 : 1 << 11;
 
   std::vector<Real> values((chains + items) * width, 1);
   const cl::Buffer out(queue.context, CL_MEM_COPY_HOST_PTR, values.size() * kBytes, values.data());
-  cl::Kernel kernel = kernel_of(queue, "peak", kBytes == 8 ? "double" : "float", width, chains);
   kernel.setArg(0, out);
   kernel.setArg(1, Real{0.5});
   kernel.setArg(2, Real{1});
@@ -138,7 +138,7 @@ Probes vector_adds(OpenClTarget& target) {
   std::vector<float> found(vectors.x.size());
   for (const std::int64_t bytes : buffer_sizes(queue.info)) {
     const std::int64_t length = bytes / 4;
-    for (std::int64_t group = 16; group <= std::min<std::int64_t>(queue.info.max_work_group_size, 1024); group *= 4) {
+    for (std::int64_t group = 16; group <= std::min<std::int64_t>(largest_group(queue, kernel), 1024); group *= 4) {
       Probe& probe = probes.emplace_back(Probe{.kind = ProbeKind::vector_add, .bytes = 3 * bytes, .work_group = group});
       queue.commands.enqueueFillBuffer(buffers[2], ~cl_uint{0}, 0, bytes);
       probe.time = time_of([&] { queue.commands.enqueueNDRangeKernel(kernel, cl::NullRange, length, group); }, &target);

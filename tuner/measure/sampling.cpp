@@ -10,6 +10,8 @@ namespace gemmtune {
 namespace {
 
 constexpr Seconds kShortestSample{1e-3};
+/// The host's clock also counts the time that a driver takes to start its queue and to report the end.
+constexpr Seconds kShortestSampleByHost{10e-3};
 /// What a pair of markers can add to one call.
 constexpr Seconds kMarkerCost{60e-6};
 /// What the host may take to start a queue and to wake up after it.
@@ -22,8 +24,8 @@ constexpr double kBeatenFactor = 1.2;
 constexpr std::size_t kMostSamples = 40;
 
 bool clocks_agree(const Reading& reading) {
-  return reading.markers > Seconds(0) && reading.markers < 1.25 * reading.host + kMarkerCost &&
-         reading.markers > reading.host / 2 - kHostSlack;
+  return reading.device > Seconds(0) && reading.device < 1.25 * reading.host + kMarkerCost &&
+         reading.device > reading.host / 2 - kHostSlack;
 }
 
 }  // namespace
@@ -32,24 +34,31 @@ bool is_hopeless(Seconds launch, std::optional<Seconds> time_to_beat) {
   return time_to_beat && launch - kMarkerCost > kHopelessFactor * *time_to_beat;
 }
 
+Sampler::Sampler(Stopwatch stopwatch, const Device& device, bool single_calls)
+    : stopwatch_(std::move(stopwatch)),
+      by_host_(clock_of(device) == DeviceClock::host && device.type != DeviceType::host),
+      shortest_(by_host_ ? kShortestSampleByHost : kShortestSample),
+      single_calls_(single_calls) {}
+
 Reading Sampler::trusted_reading() {
   Reading reading;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     reading = stopwatch_(calls_);
+    if (by_host_) return {reading.host, reading.host};
     if (clocks_agree(reading)) return reading;
     // A busy host wakes up late every time, which a longer reading outweighs and a wrong clock does not.
-    if (!single_calls_ && reading.markers > Seconds(0) && reading.host < kLongReading) calls_ *= 2;
+    if (!single_calls_ && reading.device > Seconds(0) && reading.host < kLongReading) calls_ *= 2;
   }
   throw CandidateFailure(Status::bad_timing, fmt::format("the device's events gave {} where the host's clock gave {}",
-                                                         describe(reading.markers), describe(reading.host)));
+                                                         describe(reading.device), describe(reading.host)));
 }
 
 std::optional<Seconds> Sampler::accept(const Reading& reading) {
-  if (single_calls_ || reading.markers >= kShortestSample) {
+  if (single_calls_ || reading.device >= shortest_) {
     host_times_.push_back(reading.host / calls_);
-    return reading.markers / calls_;
+    return reading.device / calls_;
   }
-  calls_ = static_cast<int>(std::ceil(calls_ * std::min(1.3 * kShortestSample / reading.markers, 100.0)));
+  calls_ = static_cast<int>(std::ceil(calls_ * std::min(1.3 * shortest_ / reading.device, 100.0)));
   return std::nullopt;
 }
 
@@ -63,9 +72,9 @@ std::vector<Seconds> Sampler::sample_until_sure(std::optional<Seconds> time_to_b
   std::vector<Seconds> samples;
   if (count == 0) {
     const Reading first = trusted_reading();
-    if (calls_ == 1 && is_hopeless(first.markers, time_to_beat)) {
+    if (calls_ == 1 && is_hopeless(first.device, time_to_beat)) {
       host_times_.push_back(first.host);
-      return {first.markers};
+      return {first.device};
     }
     if (const auto time = accept(first)) samples.push_back(*time);
   }

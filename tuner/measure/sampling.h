@@ -4,13 +4,14 @@
 #include <optional>
 #include <vector>
 
+#include "tuner/core/device.h"
 #include "tuner/core/time.h"
 
 namespace gemmtune {
 
-/// Some calls back to back, by the device's markers and by the host's clock.
+/// Some calls back to back, by the device's clock and by the host's.
 struct Reading {
-  Seconds markers{};
+  Seconds device{};
   Seconds host{};
 };
 
@@ -21,9 +22,10 @@ using Stopwatch = std::function<Reading(int calls)>;
 class Sampler {
  public:
   /// With `single_calls`, as on a cold cache, a sample is one call however short.
-  Sampler(Stopwatch stopwatch, bool single_calls) : stopwatch_(std::move(stopwatch)), single_calls_(single_calls) {}
+  Sampler(Stopwatch stopwatch, const Device& device, bool single_calls = false);
 
-  /// The time of a call, from enough calls to last a millisecond. Throws CandidateFailure if the clocks disagree.
+  /// The time of a call, from enough calls to outweigh the clock's own cost. Throws CandidateFailure if the clocks
+  /// disagree.
   Seconds sample();
 
   /// Samples until the median is tight, the candidate is clearly beaten or the allowance is spent.
@@ -40,6 +42,8 @@ class Sampler {
   std::optional<Seconds> accept(const Reading& reading);
 
   Stopwatch stopwatch_;
+  bool by_host_;
+  Seconds shortest_;
   bool single_calls_;
   int calls_ = 1;
   std::vector<Seconds> host_times_;

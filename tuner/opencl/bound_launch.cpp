@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tuner/core/measurement.h"
+#include "tuner/opencl/programs.h"
 #include "tuner/opencl/signature.h"
 
 namespace gemmtune {
@@ -20,7 +21,7 @@ cl::NDRange range_of(const std::vector<std::int64_t>& given) {
   return sizes.empty() ? cl::NullRange : cl::NDRange(sizes[0]);
 }
 
-void check_limits(const Device& device, const Launch& launch, std::int64_t local_memory) {
+void check_limits(const Device& device, const Launch& launch, std::int64_t local_memory, std::int64_t most_items) {
   // PoCL aborts, with no error code, when a kernel asks for too much.
   if (local_memory > device.local_memory) {
     refuse(Status::unsupported, "needs {} bytes of local memory, and the device has {}", local_memory,
@@ -37,6 +38,10 @@ void check_limits(const Device& device, const Launch& launch, std::int64_t local
       refuse(Status::launch_failed, "the global size {} is no multiple of the work-group {}; use round_up",
              fmt::join(launch.global, "x"), fmt::join(launch.local, "x"));
     }
+  }
+  if (items > static_cast<double>(most_items)) {
+    refuse(Status::unsupported, "a work-group of {} is too large: the driver allows this kernel {} items",
+           fmt::join(launch.local, "x"), most_items);
   }
 }
 
@@ -63,7 +68,8 @@ BoundLaunch::BoundLaunch(const Queue& queue, const cl::Program& program, const L
     }
   }
   check_limits(queue.info, launch,
-               static_cast<std::int64_t>(kernel_.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(queue.device)));
+               static_cast<std::int64_t>(kernel_.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(queue.device)),
+               largest_group(queue, kernel_));
 }
 
 void BoundLaunch::bind(const CallArguments& call) {

@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "tuner/opencl/extensions.h"
+
 namespace gemmtune {
 namespace {
 
@@ -56,28 +58,10 @@ std::string driver_of(const cl::Device& device) {
   return driver;
 }
 
-void read_extensions(const cl::Device& device, Device& info) {
-  const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
-  const auto has = [&](const char* name) { return extensions.find(name) != std::string::npos; };
-  info.has_fp64 = has("cl_khr_fp64");
-  // A processor's UUID, where it has one, is made up by the driver and changes with it.
-  if (has("cl_khr_device_uuid") && info.type != DeviceType::cpu) {
-    std::array<cl_uchar, CL_UUID_SIZE_KHR> uuid{};
-    clGetDeviceInfo(device(), CL_DEVICE_UUID_KHR, uuid.size(), uuid.data(), nullptr);
-    info.instance = fmt::format("{:02x}", fmt::join(uuid, ""));
-  }
-  if (has("cl_khr_pci_bus_info")) {
-    cl_device_pci_bus_info_khr bus{};
-    clGetDeviceInfo(device(), CL_DEVICE_PCI_BUS_INFO_KHR, sizeof bus, &bus, nullptr);
-    info.bus_address =
-        fmt::format("{:04x}:{:02x}:{:02x}.{}", bus.pci_domain, bus.pci_bus, bus.pci_device, bus.pci_function);
-  }
-  if (has("cl_nv_device_attribute_query")) {
-    info.compute_capability = 10 * device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
-                              device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>();
-    // Hopper's driver reports 48 KiB, and runs kernels that declare up to the hardware's limit.
-    if (info.compute_capability == 90) info.local_memory = std::int64_t{227} * 1024;
-  }
+/// From "OpenCL 3.0 NEO" and "OpenCL C 1.2". Version 3.0 lets the second name an older language than it compiles.
+std::int64_t newest_language(const cl::Device& device) {
+  if (device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 3.")) return 300;
+  return device.getInfo<CL_DEVICE_OPENCL_C_VERSION>().starts_with("OpenCL C 2.") ? 200 : 120;
 }
 
 Device describe_device(const cl::Device& device, const std::vector<Device>& earlier) {
@@ -104,6 +88,9 @@ Device describe_device(const cl::Device& device, const std::vector<Device>& earl
   if (info.type == DeviceType::cpu) info.global_memory = std::min(info.global_memory, host_memory());
   info.max_allocation = static_cast<std::int64_t>(device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>());
   info.vector_bytes = std::int64_t{4} * device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>();
+  info.has_own_local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL;
+  info.unified_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_TRUE;
+  info.opencl_c = newest_language(device);
   read_extensions(device, info);
   return info;
 }
@@ -116,6 +103,7 @@ Device host_device() {
   Device host;
   host.name = "host";
   host.host = host_name();
+  host.clock = DeviceClock::host;
   host.vendor = processor_name();
   host.compute_units = CPU_COUNT(&cores);
   host.global_memory = host.max_allocation = host_memory();

@@ -35,9 +35,9 @@ cl::Program build_source(const Queue& queue, const std::string& source, const st
   return built(queue, cl::Program(queue.context, source), options);
 }
 
-cl::Program build_binary(const Queue& queue, const std::string& binary) {
+cl::Program build_binary(const Queue& queue, const std::string& binary, const std::string& options) {
   const cl::Program::Binaries binaries{{binary.begin(), binary.end()}};
-  return built(queue, cl::Program(queue.context, {queue.device}, binaries), "");
+  return built(queue, cl::Program(queue.context, {queue.device}, binaries), options);
 }
 
 std::string binary_of(const cl::Program& program, const std::string& ptx_target) {
@@ -49,7 +49,15 @@ std::string binary_of(const cl::Program& program, const std::string& ptx_target)
 cl::Program build_kernel(const Queue& queue, const std::string& source, const std::string& options,
                          const std::string& ptx_target) {
   const cl::Program program = build_source(queue, source, options);
-  return ptx_target.empty() ? program : build_binary(queue, binary_of(program, ptx_target));
+  return ptx_target.empty() ? program : build_binary(queue, binary_of(program, ptx_target), options);
+}
+
+std::int64_t largest_group(const Queue& queue, const cl::Kernel& kernel) {
+  // These drivers give one small figure for any kernel, and run larger groups.
+  const Device& device = queue.info;
+  if (vendor_of(device) == "nvidia" || (device.platform == "rusticl" && device.driver.starts_with("22.")))
+    return device.max_work_group_size;
+  return static_cast<std::int64_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(queue.device));
 }
 
 }  // namespace gemmtune

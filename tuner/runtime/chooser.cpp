@@ -40,7 +40,7 @@ bool is_stale(const Row& row, const Device& device) { return row.stale || row.dr
 
 std::string staleness_of(const Row& row, const Device& device) {
   if (row.driver != device.driver) return fmt::format("; stale: measured under the driver {}", row.driver);
-  return row.stale ? "; stale: its source or driver has changed since" : "";
+  return row.stale ? "; stale: its source, driver or clock has changed since" : "";
 }
 
 bool has_whole_groups(const Launch& launch) {
@@ -125,7 +125,7 @@ std::vector<Choice> Chooser::tuned(const Problem& problem, const Device& device)
   std::vector<Choice> choices;
   for (const Leaderboard& leaderboard : leaderboards_) {
     const Problem& tuned = leaderboard.problem->problem;
-    if (!is_same(tuned, problem) || leaderboard.device->device.name != device.name) continue;
+    if (!is_same(tuned, problem) || !is_same_model(leaderboard.device->device, device)) continue;
     for (const Row* row : leaderboard.leaders()) {
       if (row->variant->kind != VariantKind::kernel || (row->variant->given && !has_checked_factors(tuned, problem)))
         continue;
@@ -150,7 +150,7 @@ std::vector<Choice> Chooser::predicted(const Problem& problem, const Device& dev
                                        std::span<const BuiltKernel> built) const {
   if (!problem.is_gemm()) return {};
   const bool known = std::ranges::any_of(
-      leaderboards_, [&](const Leaderboard& one) { return one.device->device.name == device.name; });
+      leaderboards_, [&](const Leaderboard& one) { return is_same_model(one.device->device, device); });
   std::vector<RankedCandidate> at_hand;
   for (const BuiltKernel& one : built) at_hand.push_back({.candidate = one.candidate, .row = one.row});
   std::multimap<double, Choice> by_score;

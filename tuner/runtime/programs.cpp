@@ -9,9 +9,10 @@ namespace gemmtune {
 namespace {
 
 /// Nothing if there is no binary, or the driver refuses it.
-std::optional<cl::Program> from_binary(const Queue& queue, const std::optional<std::string>& binary) {
+std::optional<cl::Program> from_binary(const Queue& queue, const std::optional<std::string>& binary,
+                                       const std::string& options) {
   try {
-    return binary ? std::optional(build_binary(queue, *binary)) : std::nullopt;
+    return binary ? std::optional(build_binary(queue, *binary, options)) : std::nullopt;
   } catch (const std::exception&) {
     return std::nullopt;
   }
@@ -38,7 +39,8 @@ BuiltProgram Programs::obtain(const Queue& queue, const Choice& choice) {
   const std::scoped_lock lock(mutex_);
   if (built_.contains(key)) return built_.at(key);
   if (failed_.contains(key)) throw CandidateFailure(failed_.at(key));
-  if (const auto program = binaries_.empty() ? std::nullopt : from_binary(queue, load_binary(binaries_, key))) {
+  if (const auto program =
+          binaries_.empty() ? std::nullopt : from_binary(queue, load_binary(binaries_, key), choice.call.options)) {
     return built_[key] = {*program, true};
   }
   // Drivers count the compiler's warnings on the application's standard error.

@@ -85,13 +85,15 @@ bool StandIn::library_is_faster(Callee callee, const Device& device, const Probl
         if (kernel == leaders.end() || row->variant->kind == VariantKind::kernel ||
             row->time.median >= (*kernel)->time.median)
           continue;
-        losses_.emplace(row->variant->kind, leaderboard.device->device.name,
+        losses_.emplace(row->variant->kind, model_of(leaderboard.device->device),
                         without_factors(leaderboard.problem->problem));
       }
     }
   });
   const VariantKind kind = callee == Callee::clblast ? VariantKind::clblast : VariantKind::clblas;
-  return !losses_.empty() && losses_.contains({kind, device.name, without_factors(problem)});
+  // A database of release 1 has no boards.
+  return !losses_.empty() && (losses_.contains({kind, model_of(device), without_factors(problem)}) ||
+                              losses_.contains({kind, device.name, without_factors(problem)}));
 }
 
 void StandIn::serve(const InterceptedCall& call, Handling& handling) {

@@ -25,7 +25,8 @@ std::string build_options(const Manifest& manifest, const Problem& problem, cons
       options += fmt::format(" -D{}={}", name, bindings.parameters[i]);
   }
   for (const auto& [name, value] : manifest.defines) options += fmt::format(" -D{}={}", name, value.integer(bindings));
-  return manifest.options.empty() ? options : options + " " + manifest.options;
+  const std::string last = last_options(manifest, bindings);
+  return last.empty() ? options : options + " " + last;
 }
 
 Scalar scalar(const ArgumentForm& form, ElementType type, const Bindings& bindings) {
@@ -87,6 +88,12 @@ std::string precision_options(Precision precision) {
   const PrecisionTraits& types = traits(precision);
   return fmt::format("-DREAL={} -DSTORAGE={} -DPRECISION_{}=1", traits(types.accumulator).opencl_name,
                      traits(types.a).opencl_name, types.name);
+}
+
+std::string last_options(const Manifest& manifest, const Bindings& bindings) {
+  const std::int64_t version = manifest.opencl_c ? manifest.opencl_c->integer(bindings) : 0;
+  if (version == 0) return manifest.options;
+  return std::string(trim(fmt::format("-cl-std=CL{}.{} {}", version / 100, version / 10 % 10, manifest.options)));
 }
 
 Call plan_call(const Manifest& manifest, const Problem& problem, const Device& device,

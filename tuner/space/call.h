@@ -43,6 +43,9 @@ std::vector<Operand> operands_of(const CustomKernel& kernel, const Problem& prob
 /// The macros that every kernel gets for a precision.
 std::string precision_options(Precision precision);
 
+/// The options that follow the macros: the version of the language, and the manifest's own.
+std::string last_options(const Manifest& manifest, const Bindings& bindings);
+
 /// Throws InputError when an expression has no usable value. `reference` plans the reference's launches instead.
 Call plan_call(const Manifest& manifest, const Problem& problem, const Device& device,
                const Configuration& configuration, bool reference = false);

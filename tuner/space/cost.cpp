@@ -22,7 +22,8 @@ void overlap(std::span<double> times) {
 std::optional<CallCosts> costs_of(const Manifest& manifest, const Problem& problem, const Device& device,
                                   const Configuration& configuration) {
   const bool on_host = runs_on_host_cores(device);
-  const double hertz = device.clock_mhz > 0 ? 1e6 * static_cast<double>(device.clock_mhz) : 2e9;
+  // Some Mali and Adreno drivers report a few MHz.
+  const double hertz = device.clock_mhz >= 50 ? 1e6 * static_cast<double>(device.clock_mhz) : 2e9;
   const double unit_cycles = hertz * static_cast<double>(device.compute_units);
   const double bytes_in_cycle = on_host ? 6 : 12;
   constexpr double kLaunchSeconds = 6e-6;

@@ -32,13 +32,15 @@ const std::vector<KnownLibrary>& known_libraries() {
   static const std::vector<KnownLibrary> libraries{
       {"clblast", VariantKind::clblast, {"libclblast.so.1"}},
       {"openblas", VariantKind::cblas, {"libopenblas.so.0"}},
-      {"blis", VariantKind::cblas, {"libblis.so.4"}},
-      {"mkl", VariantKind::cblas, {"libmkl_rt.so.2", "libmkl_rt.so"}},
+      {"blis", VariantKind::cblas, {"libblis.so.4", "libblis-mt.so.5", "libblis.so.5"}},
+      {"mkl", VariantKind::cblas, {"libmkl_rt.so.3", "libmkl_rt.so.2", "libmkl_rt.so"}},
       {"clblas", VariantKind::clblas, {"libclBLAS.so.2"}},
-      {"cublas", VariantKind::cublas, {"libcublas.so.13", "libcublas.so.12", "/usr/local/cuda/lib64/libcublas.so"}},
+      {"cublas",
+       VariantKind::cublas,
+       {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11", "/usr/local/cuda/lib64/libcublas.so"}},
       {"cublaslt",
        VariantKind::cublaslt,
-       {"libcublasLt.so.13", "libcublasLt.so.12", "/usr/local/cuda/lib64/libcublasLt.so"}},
+       {"libcublasLt.so.13", "libcublasLt.so.12", "libcublasLt.so.11", "/usr/local/cuda/lib64/libcublasLt.so"}},
   };
   return libraries;
 }

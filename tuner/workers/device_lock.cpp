@@ -9,7 +9,10 @@ namespace gemmtune {
 DeviceLocks::DeviceLocks(const std::vector<Device>& devices) {
   std::set<std::string> seen;
   for (const Device& device : devices) {
-    const std::string hardware = runs_on_host_cores(device) ? "processor" : fingerprint(device.name + device.instance);
+    const std::string hardware =
+        runs_on_host_cores(device)
+            ? "processor"
+            : fingerprint(device.name + (device.board.empty() ? device.instance : device.bus_address));
     if (!seen.insert(hardware).second) continue;
     // Runs of all users must meet in one file. O_CREAT is refused on another user's file in /tmp, so it comes second.
     const std::string path = "/tmp/gemmtune-" + hardware + ".lock";

@@ -9,9 +9,10 @@
 
 namespace gemmtune {
 
-enum class Operation { list_devices, inspect_library, compile, run, probe, binary };
+enum class Operation { list_devices, inspect_library, compile, run, probe, binary, check_clock };
 
-/// What the tuner sends to a worker. `inspect_library` reads only the task's variant, and `probe` its device.
+/// What the tuner sends to a worker. `inspect_library` reads only the task's variant, and `probe` and `check_clock` its
+/// device.
 struct Order {
   Operation operation = Operation::list_devices;
   Task task;

@@ -44,7 +44,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Problem, precision, m, n, k, batch, layout, t
                                    sizes, stated_flops, stated_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, name, vendor, platform, driver, type, host, instance, index, compute_units,
                                    clock_mhz, max_work_group_size, max_work_item_sizes, local_memory, global_memory,
-                                   max_allocation, vector_bytes, compute_capability, has_fp64, vendor_id, bus_address)
+                                   max_allocation, vector_bytes, compute_capability, has_fp64, vendor_id, bus_address,
+                                   board, former_instance, sub_group_size, has_own_local_memory, unified_memory,
+                                   opencl_c, extensions, clock)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variant, name, kind, manifest_text, source, path, version, hash, baseline, given,
                                    family, checks_itself, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, variant, configuration)

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "tuner/measure/clock_check.h"
 #include "tuner/measure/measurer.h"
 #include "tuner/measure/probes.h"
 #include "tuner/opencl/devices.h"
@@ -41,6 +42,10 @@ class Server {
         reply.binary = open_backend(*task.candidate.variant, task.device)->binary(task.candidate, task.problem);
       }
       if (order.operation == Operation::probe) reply.probes = run_probes(order.probe, order.task.device);
+      if (order.operation == Operation::check_clock) {
+        const std::string fault = check_clock(order.task.device);
+        if (!fault.empty()) reply.measurement = failed(Status::bad_timing, fault);
+      }
     } catch (const cl::Error& error) {
       reply.measurement = failed(Status::launch_failed, describe(error));
     } catch (const std::exception& error) {

@@ -128,6 +128,7 @@ class Parser {
 
   Expression membership(const Expression& item) {
     tokens_.expect("in");
+    if (is_identifier(tokens_.peek())) return binary(Operator::is_in, item, sum());
     const bool round = tokens_.accept("(");
     if (!round) tokens_.expect("[");
     Expression any = constant(0);

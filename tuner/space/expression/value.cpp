@@ -4,7 +4,11 @@
 #include <cmath>
 #include <limits>
 
+#include <map>
+#include <mutex>
+
 #include "tuner/core/errors.h"
+#include "tuner/core/text.h"
 
 namespace gemmtune {
 namespace {
@@ -64,13 +68,29 @@ Value calculate(Operator op, Number a, Number b) {
     case Operator::max: return std::max(a, b);
     case Operator::ceil_div: return -floor_divide(-a, b);
     case Operator::round_up: return multiply(-floor_divide(-a, b), b);
+    case Operator::is_in: break;
   }
   throw std::logic_error("unknown operator");
 }
 
 }  // namespace
 
+Words::Words(const std::string& text) {
+  static std::mutex mutex;
+  static std::map<std::string, std::set<std::size_t>> lists;
+  const std::scoped_lock lock(mutex);
+  const auto [list, is_new] = lists.try_emplace(text);
+  hashes_ = &list->second;
+  if (!is_new) return;
+  for (const std::string& word : split(text, ' ')) list->second.insert(Word(word).hash);
+}
+
 Value apply(Operator op, const Value& left, const Value& right) {
+  if (op == Operator::is_in) {
+    if (!std::holds_alternative<Word>(left) || !std::holds_alternative<Words>(right))
+      throw InputError("`in` takes a list in brackets, or a string and `extensions`");
+    return Integer{std::get<Words>(right).contains(std::get<Word>(left))};
+  }
   if (std::holds_alternative<Integer>(left) && std::holds_alternative<Integer>(right)) {
     return calculate(op, std::get<Integer>(left), std::get<Integer>(right));
   }
@@ -87,6 +107,7 @@ bool is_true(const Value& value) {
 
 double real_number(const Value& value) {
   if (std::holds_alternative<Word>(value)) throw InputError("a string stands where a number is needed");
+  if (std::holds_alternative<Words>(value)) throw InputError("a list stands where a number is needed");
   return std::holds_alternative<double>(value) ? std::get<double>(value)
                                                : static_cast<double>(std::get<Integer>(value));
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
+#include <string>
 #include <string_view>
 #include <variant>
 
@@ -14,8 +16,20 @@ struct Word {
   bool operator==(const Word&) const = default;
 };
 
+/// A list of strings, which only `in` can read. Equal lists share one copy, so that a value stays cheap to pass.
+class Words {
+ public:
+  /// The parts between the text's spaces.
+  explicit Words(const std::string& text);
+  [[nodiscard]] bool contains(Word word) const { return hashes_->contains(word.hash); }
+  bool operator==(const Words&) const = default;
+
+ private:
+  const std::set<std::size_t>* hashes_;
+};
+
 /// As in Python, truth values are the integers 0 and 1.
-using Value = std::variant<std::int64_t, double, Word>;
+using Value = std::variant<std::int64_t, double, Word, Words>;
 
 enum class Operator {
   add,
@@ -35,6 +49,7 @@ enum class Operator {
   max,
   ceil_div,
   round_up,
+  is_in,
 };
 
 /// Applies Python's rules, but throws InputError where an integer leaves 64 bits.

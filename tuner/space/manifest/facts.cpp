@@ -35,6 +35,12 @@ std::vector<std::pair<const char*, Value>> named_facts(const Problem& given, con
       {"local_memory", device.local_memory},
       {"vector_bytes", device.vector_bytes},
       {"compute_capability", device.compute_capability},
+      {"vendor", Word(vendor_of(device))},
+      {"sub_group_size", device.sub_group_size},
+      {"local_memory_type", Word(device.has_own_local_memory ? "local" : "global")},
+      {"unified_memory", std::int64_t{device.unified_memory}},
+      {"newest_opencl_c", device.opencl_c},
+      {"extensions", Words(device.extensions)},
   };
 }
 
@@ -59,9 +65,12 @@ std::vector<Value> facts_of(const Problem& problem, const Device& device) {
 }
 
 bool is_replaceable_fact(std::string_view name, const Scope& scope) {
+  static constexpr std::array kNewer{"bias",           "activation",      "output_bytes",
+                                     "vendor",         "sub_group_size",  "local_memory_type",
+                                     "unified_memory", "newest_opencl_c", "extensions"};
   const auto found = scope.find(name);
-  return (name == "bias" || name == "activation" || name == "output_bytes") && found != scope.end() &&
-         found->second.term != nullptr && reads_fact(found->second, name) && found->second.text.empty();
+  return std::ranges::count(kNewer, name) > 0 && found != scope.end() && found->second.term != nullptr &&
+         reads_fact(found->second, name) && found->second.text.empty();
 }
 
 bool reads_fact(const Expression& expression, std::string_view name) {

@@ -168,7 +168,7 @@ Manifest read_manifest(const TomlField& root, const std::vector<TomlField>& incl
                                 "priority", "precisions",  "parameters", "launch_only", "requires",   "supports",
                                 "suits",    "constraints", "focus",      "derived",     "defines",    "scratch",
                                 "start",    "launch",      "buffers",    "include",     "replaces",   "adaptable",
-                                "promises", "cost"};
+                                "promises", "cost",        "opencl_c"};
   const std::vector<std::string> custom_keys{"family", "sizes", "flops", "bytes", "scalars", "locals", "reference"};
   keys.insert(keys.end(), custom_keys.begin(), custom_keys.end());
   root.allow_only(keys);
@@ -202,6 +202,7 @@ Manifest read_manifest(const TomlField& root, const std::vector<TomlField>& incl
   manifest.promises = read_names(root, "promises", "define", defines);
   read_costs(root, scope, manifest);
   for (const TomlField& part : included) read_costs(part, scope, manifest);
+  if (const auto field = root.find("opencl_c")) manifest.opencl_c = field->expression(scope);
   manifest.requirements = read_conditions(root, "requires", scope);
   manifest.supports = read_conditions(root, "supports", scope);
   manifest.suits = read_conditions(root, "suits", scope);

@@ -60,6 +60,7 @@ struct Manifest {
   std::string summary;
   std::string source;
   std::string options;
+  std::optional<Expression> opencl_c;
   std::string ptx_target;
   bool baseline = false;
   std::int64_t priority = 0;
