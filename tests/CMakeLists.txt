@@ -30,6 +30,12 @@ target_link_libraries(tiny_clblas PRIVATE OpenCL::OpenCL)
 add_dependencies(gemmtune_tests tiny_clblas)
 target_compile_definitions(gemmtune_tests PRIVATE TINY_CLBLAS="$<TARGET_FILE:tiny_clblas>")
 
+add_library(tiny_quirks SHARED support/tiny_quirks.cpp)
+target_link_libraries(tiny_quirks PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+add_dependencies(gemmtune_tests tiny_quirks)
+target_compile_definitions(gemmtune_tests PRIVATE TINY_QUIRKS="$<TARGET_FILE:tiny_quirks>"
+  DRIVERS="${PROJECT_BINARY_DIR}/drivers/usr" DRIVER_LIBRARIES="${PROJECT_BINARY_DIR}/drivers/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
+
 target_link_libraries(gemmtune_tests PRIVATE gemmtune_cli gemmtune::gemmtune GTest::gmock rapidcheck)
 # The tests wait for kernels, not for their own code, and optimising it would triple their build.
 target_compile_options(gemmtune_tests PRIVATE -O0)

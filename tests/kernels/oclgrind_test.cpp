@@ -1,24 +1,29 @@
+#include "kernels/registry.h"
 #include "tests/support/expect.h"
 #include "tests/support/process.h"
+#include "tests/support/recorded_devices.h"
 #include "tests/support/samples.h"
+#include "tuner/space/variant_space.h"
 
 namespace gemmtune {
 namespace {
 
 /// Every measurement of a run on Oclgrind, whose findings are then in their logs.
-Records simulate(const Folder& folder, const std::string& arguments) {
+Records simulate(const Folder& folder, const std::string& arguments, std::vector<std::string> variables = {}) {
   folder.write("vendors/oclgrind.icd", OCLGRIND_ICD "\n");
-  gemmtune(folder, "run --evals 1 --iterations 1 --no-warm-start --timeout 100s --budget 200s " + arguments,
-           {"OCL_ICD_VENDORS=" + folder / "vendors", "OCLGRIND_DATA_RACES=1", "OCLGRIND_UNIFORM_WRITES=1"});
+  variables.insert(variables.end(),
+                   {"OCL_ICD_VENDORS=" + folder / "vendors", "OCLGRIND_DATA_RACES=1", "OCLGRIND_UNIFORM_WRITES=1"});
+  gemmtune(folder, "run --evals 1 --iterations 1 --no-warm-start --timeout 100s --budget 200s " + arguments, variables);
   return table_from(folder, "results --history");
 }
 
-void expect_clean(const std::string& variant, const std::vector<std::string>& rows) {
+void expect_clean(const std::string& variant, const std::vector<std::string>& rows,
+                  const std::vector<std::string>& variables = {}) {
   const Folder folder;
   std::string sweep = "m,n,k,trans_a,trans_b,beta,params\n";
   for (const std::string& row : rows) sweep += row + "\n";
   folder.write("sweep.csv", sweep);
-  const Records results = simulate(folder, "sweep.csv --variant " + variant);
+  const Records results = simulate(folder, "sweep.csv --variant " + variant, variables);
   EXPECT_THAT(where(results, "stage", "search"), SizeIs(rows.size()));
   for (const Record& result : results) {
     SCOPED_TRACE(result.at("m") + " " + result.at("parameters"));
@@ -47,6 +52,23 @@ TEST(Oclgrind, RegtiledRunsClean) {
   expect_clean("regtiled",
                {"19,21,35,N,N,0,BM=16 BN=16 BK=8 SPLIT_K=1", "20,24,40,T,T,0.5,BM=16 BN=16 SLICES=2 SPLIT_K=2",
                 "9,11,35,N,T,0,BM=16 BN=16 PACK_A=1 PACK_B=1"});
+}
+
+TEST(Oclgrind, DirectRunsClean) {
+  expect_clean("direct", {"19,21,35,N,N,0,WG_X=4 WG_Y=4 SPLIT_K=2", "20,24,40,T,T,0.5,WG_X=4 WG_Y=2 TM=8"});
+}
+
+TEST(Oclgrind, TheStartsOfOtherGpusRunCleanWithinTheirLimits) {
+  for (const Device& device : {mali(), adreno(), arc(), radeon()}) {
+    for (const char* kernel : {"direct", "regtiled"}) {
+      const VariantSpace options = variant_space(*find_built_in(kernel)->manifest, shape(2048, 2048, 2048), device, {});
+      Configuration start = options.space.configuration(options.starts.at(0));
+      if (start.contains("SHARE")) start["SHARE"] = 0;  // Oclgrind has no sub-groups.
+      expect_clean(kernel, {"19,21,19,N,T,0.5," + describe(start)},
+                   {fmt::format("OCLGRIND_MAX_WGSIZE={}", device.max_work_group_size),
+                    fmt::format("OCLGRIND_LOCAL_MEM_SIZE={}", device.local_memory)});
+    }
+  }
 }
 
 TEST(Oclgrind, SkinnyRunsClean) {

@@ -82,6 +82,7 @@ std::vector<Build> builds() {
       {"regtiled", "gelu", fused(model(fp16, "NT", 64, 64, 64), Bias::n, Activation::gelu), small({{"SPLIT_K", {1}}})},
       {"regtiled", "split_k_silu", fused(model(fp16, "NN", 37, 53, 91), Bias::n, Activation::silu, true),
        small({{"SPLIT_K", {3}}})},
+      {"direct", "split_k", fused(model(fp16, "NT", 37, 53, 91), Bias::n, Activation::relu), small({{"SPLIT_K", {4}}})},
       {"skinny", "column", model(fp32, "NN", 97, 1, 91), small({{"SPLIT_K", {1}}})},
       {"skinny", "split_k", model(fp32, "NT", 16, 96, 128), small({{"SPLIT_K", {4}}})},
       {"skinny", "fp16", model(fp16, "NN", 16, 96, 128), small({})},

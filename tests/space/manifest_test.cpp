@@ -1,6 +1,7 @@
 #include "tuner/space/manifest/manifest.h"
 
 #include "tests/support/expect.h"
+#include "tests/support/recorded_devices.h"
 #include "tests/support/samples.h"
 #include "tuner/space/call.h"
 #include "tuner/space/manifest/kernel_files.h"
@@ -148,6 +149,23 @@ TEST(Manifest, AKernelGetsOnlyProblemsWhoseArgumentsItTakes) {
   EXPECT_EQ(why("\"activation == 'relu'\", ", {.activation = Activation::relu}), "");
   EXPECT_THAT(why("", {.batch = 2, .stride_a = 0}), HasSubstr("`stride_a`"));
   EXPECT_EQ(why("'stride_a', ", {.batch = 2, .stride_a = 0}), "");
+}
+
+TEST(Manifest, SeesTheVendorAndTheExtensions) {
+  const Manifest manifest = parse_manifest(R"toml(
+opencl_c = "newest_opencl_c if 'cl_khr_subgroups' in extensions else 0"
+defines.AMD = "vendor == 'amd'"
+defines.PART = "'cl_khr_sub' in extensions"
+defines.LANES = "sub_group_size"
+)toml" + std::string(kSimple),
+                                           "simple.toml");
+  const auto options = [&](const Device& device) {
+    return plan_call(manifest, shape(8, 9, 8), device, {{"WG_X", 16}, {"WG_Y", 8}}).options;
+  };
+  EXPECT_THAT(options(radeon()),
+              AllOf(HasSubstr("AMD=1"), HasSubstr("PART=0"), HasSubstr("LANES=32"), HasSubstr("-cl-std=CL2.0")));
+  EXPECT_THAT(options(mali()), AllOf(HasSubstr("AMD=0"), Not(HasSubstr("-cl-std"))));
+  EXPECT_NO_THROW(parse_manifest("derived.vendor = '1'\n" + std::string(kSimple), "simple.toml"));
 }
 
 TEST(Manifest, ANameOfItsOwnHidesANewerFact) {

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <vector>
+
+#include "tuner/core/device.h"
+
+/// GPUs that the tests cannot have, with the limits that their drivers report.
+namespace gemmtune {
+
+inline Device recorded_gpu(Device device) {
+  device.type = DeviceType::gpu;
+  device.max_work_item_sizes.fill(device.max_work_group_size);
+  device.global_memory = device.max_allocation = std::int64_t{4} << 30;
+  return device;
+}
+
+inline Device mali() {
+  return recorded_gpu({.name = "Mali-G52",
+                       .vendor = "ARM",
+                       .compute_units = 2,
+                       .clock_mhz = 750,
+                       .max_work_group_size = 384,
+                       .local_memory = 32 << 10,
+                       .vector_bytes = 16,
+                       .has_fp64 = false,
+                       .has_own_local_memory = false,
+                       .unified_memory = true,
+                       .opencl_c = 200,
+                       .extensions = "cl_khr_fp16"});
+}
+
+inline Device adreno() {
+  return recorded_gpu({.name = "QUALCOMM Adreno(TM)",
+                       .vendor = "QUALCOMM",
+                       .compute_units = 3,
+                       .clock_mhz = 1,
+                       .max_work_group_size = 1024,
+                       .local_memory = 32 << 10,
+                       .has_fp64 = false,
+                       .unified_memory = true,
+                       .opencl_c = 200,
+                       .extensions = "cl_khr_fp16 cl_khr_subgroups"});
+}
+
+inline Device arc() {
+  return recorded_gpu(
+      {.name = "Intel(R) Arc(TM) A770 Graphics",
+       .vendor = "Intel(R) Corporation",
+       .compute_units = 512,
+       .clock_mhz = 2400,
+       .max_work_group_size = 1024,
+       .local_memory = 64 << 10,
+       .has_fp64 = false,
+       .sub_group_size = 16,
+       .opencl_c = 300,
+       .extensions = "cl_khr_fp16 cl_khr_subgroups cl_intel_subgroups cl_intel_required_subgroup_size"});
+}
+
+/// An RX 6800 XT. CDNA's cards have sub-groups of 64.
+inline Device radeon(std::int64_t sub_group_size = 32) {
+  return recorded_gpu({.name = "gfx1030",
+                       .vendor = "Advanced Micro Devices, Inc.",
+                       .compute_units = 36,
+                       .clock_mhz = 2575,
+                       .max_work_group_size = 256,
+                       .local_memory = 64 << 10,
+                       .sub_group_size = sub_group_size,
+                       .opencl_c = 200,
+                       .extensions = "cl_khr_fp64 cl_khr_fp16 cl_khr_subgroups"});
+}
+
+}  // namespace gemmtune

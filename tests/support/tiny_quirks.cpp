@@ -1,0 +1,65 @@
+// Preloaded, this gives PoCL the ways of other drivers. Each is switched on by a variable:
+//   QUIRK_EVENTS=markers|all   those events read 0
+//   QUIRK_GROUP=N              no kernel may have more items in a group
+//   QUIRK_BOARD=NAME, QUIRK_BUS=N   the device is a card under ROCm
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
+namespace {
+
+std::string quirk(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+template <typename Function>
+Function* original(Function* /*ours*/, const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+cl_int answer(const void* value, std::size_t size, void* out, std::size_t* size_out) {
+  if (out != nullptr) std::memcpy(out, value, size);
+  if (size_out != nullptr) *size_out = size;
+  return CL_SUCCESS;
+}
+
+}  // namespace
+
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, std::size_t size, void* out,
+                               std::size_t* size_out) {
+  cl_command_type type = 0;
+  clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, nullptr);
+  const cl_ulong zero = 0;
+  if (quirk("QUIRK_EVENTS") == "all" || (quirk("QUIRK_EVENTS") == "markers" && type == CL_COMMAND_MARKER))
+    return answer(&zero, sizeof zero, out, size_out);
+  return original(clGetEventProfilingInfo, __func__)(event, name, size, out, size_out);
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, std::size_t size,
+                                void* out, std::size_t* size_out) {
+  const std::size_t most = std::strtoul(quirk("QUIRK_GROUP").c_str(), nullptr, 10);
+  if (most > 0 && name == CL_KERNEL_WORK_GROUP_SIZE) return answer(&most, sizeof most, out, size_out);
+  return original(clGetKernelWorkGroupInfo, __func__)(kernel, device, name, size, out, size_out);
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, std::size_t size, void* out, std::size_t* size_out) {
+  const auto text = [&](const std::string& value) { return answer(value.c_str(), value.size() + 1, out, size_out); };
+  if (const std::string board = quirk("QUIRK_BOARD"); !board.empty()) {
+    if (name == CL_DEVICE_NAME) return text("gfx1100");
+    if (name == CL_DEVICE_EXTENSIONS) return text(board == "unknown" ? "" : "cl_amd_device_attribute_query");
+    if (name == CL_DEVICE_BOARD_NAME_AMD) return text(board);
+    if (name == CL_DEVICE_TOPOLOGY_AMD) {
+      cl_device_topology_amd place{};
+      place.pcie.type = CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD;
+      place.pcie.bus = static_cast<cl_char>(std::stoi(quirk("QUIRK_BUS")));
+      return answer(&place, sizeof place, out, size_out);
+    }
+  }
+  return original(clGetDeviceInfo, __func__)(device, name, size, out, size_out);
+}
