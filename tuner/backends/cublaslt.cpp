@@ -104,8 +104,8 @@ class CublasLtBackend : public Backend {
  private:
   [[nodiscard]] Descriptor layout_of(const Operand& operand) const {
     const Storage& storage = operand.storage;
-    Descriptor layout(library_, "cublasLtMatrixLayout", traits(operand.type).cuda_type, storage.length,
-                            storage.lines, storage.ld);
+    Descriptor layout(library_, "cublasLtMatrixLayout", traits(operand.type).cuda_type, storage.length, storage.lines,
+                      storage.ld);
     if (operand.matrices > 1) {
       layout.set(kBatchCount, static_cast<std::int32_t>(operand.matrices));
       layout.set(kBatchStride, storage.stride);
