@@ -133,7 +133,7 @@ function answerCard(workload) {
     element("p", { className: "headline" }, headline(choices)),
     ...asked.map((one) => paragraph(element("b", {}, choiceName(one)), one.tie ? " is level with that." : ` takes ${factor(one.ratio)} as long.`)),
     advised.members.some(({ variant }) => variant.checksItself) && paragraph(warning(SELF_CHECKED)),
-    device.clock !== "events" && device.type !== "host" && note(`These times are by ${CLOCKS[device.clock]}, not by ${CLOCKS.events}.`),
+    device.clock !== "events" && device.type !== "host" && paragraph(`These times are by ${CLOCKS[device.clock]}, not by ${CLOCKS.events}.`),
     stale > 0 && paragraph(warning(`${counted(stale, "stale result")}: run the sweep again`)),
     element("div", { className: "answer" }, choices.length > 1 && gainFigure(choices, problem, subject), kernelsToShip(workload)));
 }
