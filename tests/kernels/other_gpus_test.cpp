@@ -78,6 +78,14 @@ TEST(OtherGpus, ADiscreteOneIsPreferredToAnIntegratedOneWithMoreUnits) {
   EXPECT_EQ(select_devices({integrated, radeon()}, "").at(0).name, radeon().name);
 }
 
+TEST(Llvmpipe, GetsNoKernelWhoseItemsOutlastItsLimitOnLoops) {
+  Device llvmpipe = mali();
+  llvmpipe.vendor = "Mesa/X.org";
+  llvmpipe.type = DeviceType::cpu;
+  EXPECT_EQ(Chooser({}).choose(shape(1024, 1024, 1024), llvmpipe).candidate.variant->name, "direct");
+  EXPECT_FALSE(suits(*find_built_in("blocked")->manifest, shape(1024, 1024, 1024), llvmpipe));
+}
+
 TEST(ArmProcessors, BlockedStartsFromVectorsOf16BytesInAllTheirRegisters) {
   const Device neoverse{.vendor = "ARM", .type = DeviceType::cpu, .compute_units = 8, .vector_bytes = 16};
   for (const Precision precision : {Precision::fp32, Precision::fp64}) {

@@ -35,15 +35,16 @@ bool is_same_model(const Device& first, const Device& second) {
 
 std::string_view vendor_of(const Device& device) {
   using Spelling = std::pair<std::string_view, std::string_view>;
-  static constexpr std::array<Spelling, 9> kSpellings{{{"nvidia", "nvidia"},
-                                                       {"advanced micro", "amd"},
-                                                       {"amd", "amd"},
-                                                       {"intel", "intel"},
-                                                       {"arm", "arm"},
-                                                       {"qualcomm", "qualcomm"},
-                                                       {"freedreno", "qualcomm"},
-                                                       {"apple", "apple"},
-                                                       {"imagination", "imagination"}}};
+  static constexpr std::array<Spelling, 10> kSpellings{{{"nvidia", "nvidia"},
+                                                        {"advanced micro", "amd"},
+                                                        {"amd", "amd"},
+                                                        {"intel", "intel"},
+                                                        {"arm", "arm"},
+                                                        {"qualcomm", "qualcomm"},
+                                                        {"freedreno", "qualcomm"},
+                                                        {"apple", "apple"},
+                                                        {"mesa", "mesa"},
+                                                        {"imagination", "imagination"}}};
   if (device.compute_capability > 0) return "nvidia";
   const std::string given = lower_case(device.vendor);
   for (const auto& [part, vendor] : kSpellings) {

@@ -72,7 +72,7 @@ std::string model_of(const Device& device);
 /// Whether results from one hold for the other. A board that was not recorded may be any.
 bool is_same_model(const Device& first, const Device& second);
 
-/// One of nvidia, amd, intel, arm, qualcomm, apple, imagination and other.
+/// One of nvidia, amd, intel, arm, qualcomm, apple, imagination, mesa (for its llvmpipe) and other.
 std::string_view vendor_of(const Device& device);
 
 /// Tells two devices of one name apart, and survives a change of driver.
