@@ -22,23 +22,31 @@
 #pragma OPENCL EXTENSION cl_khr_subgroups : enable
 #endif
 
+#if WANTS_DOT && defined(__opencl_c_integer_dot_product_input_4x8bit)
+#define INTEGER_DOT 1
+#else
+#define INTEGER_DOT 0
+#endif
+
 #if INTEL_SUB_GROUP
 #define SUB_GROUP_ATTRIBUTE __attribute__((intel_reqd_sub_group_size(INTEL_SUB_GROUP)))
 #else
 #define SUB_GROUP_ATTRIBUTE
 #endif
 
-// An item's rows of A or columns of B. The last field is a constant once the calls are inlined.
+// An item's rows of A or columns of B. The last two fields are constants once the calls are inlined.
 typedef struct {
   __global const STORAGE* first;
   long ld;
   int last;  // The last of them that lies in the matrix.
   bool along_k;
+  bool of_b;
 } Lines;
 
 INLINE REAL element(const Lines* x, int line, long step) {
   const int inside = min(line, x->last);
-  return load(x->first + (x->along_k ? inside * x->ld + step : step * x->ld + inside));
+  const long index = x->along_k ? inside * x->ld + step : step * x->ld + inside;
+  return x->of_b ? load_b(x->first, index) : load(x->first + index);
 }
 
 // The bound is a constant, because a compiler may unroll before it has inlined and knows the count.
@@ -49,7 +57,9 @@ INLINE REAL element(const Lines* x, int line, long step) {
 INLINE void load_steps(const Lines* x, int count, long step, REAL values[][VEC]) {
   if (x->along_k) {
     EACH_LINE(i, count, 1) {
-      const Lanes run = {load_vector(x->first + min(i, x->last) * x->ld + step, false)};
+      const long start = min(i, x->last) * x->ld;
+      const Lanes run = {x->of_b ? load_b_vector(B_PLUS(x->first, start), step, false)
+                                 : load_vector(x->first + start + step, false)};
       UNROLL for (int s = 0; s < VEC; ++s) values[i][s] = run.lane[s];
     }
   } else if (count % VEC == 0) {
@@ -70,9 +80,20 @@ INLINE void load_steps(const Lines* x, int count, long step, REAL values[][VEC])
 }
 
 INLINE void multiply(REAL accumulators[TM][TN], REAL a[TM][VEC], REAL b[TN][VEC]) {
-  UNROLL for (int s = 0; s < VEC; ++s) {
-    UNROLL for (int i = 0; i < TM; ++i) { UNROLL for (int j = 0; j < TN; ++j) accumulators[i][j] += a[i][s] * b[j][s]; }
+#if INTEGER_DOT
+#define FOUR(values) (char4)(values[s], values[s + 1], values[s + 2], values[s + 3])
+  UNROLL for (int s = 0; s < VEC; s += 4) {
+    UNROLL for (int i = 0; i < TM; ++i) {
+      UNROLL for (int j = 0; j < TN; ++j) accumulators[i][j] += dot(FOUR(a[i]), FOUR(b[j]));
+    }
   }
+#else
+  UNROLL for (int s = 0; s < VEC; ++s) {
+    UNROLL for (int i = 0; i < TM; ++i) {
+      UNROLL for (int j = 0; j < TN; ++j) MULTIPLY_ADD(REAL, accumulators[i][j], a[i][s], b[j][s]);
+    }
+  }
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(WG_X * WG_Y, 1, 1))) SUB_GROUP_ATTRIBUTE void gemm(GEMM_ARGUMENTS,
@@ -91,8 +112,9 @@ __kernel __attribute__((reqd_work_group_size(WG_X * WG_Y, 1, 1))) SUB_GROUP_ATTR
   // An item past the edge stays, because its sub-group needs it.
   const long first_row = min(row, m - 1L);
   const long first_column = min(column, n - 1L);
-  const Lines rows = {a + (TRANS_A ? first_row : first_row * lda), lda, m - 1 - first_row, !TRANS_A};
-  const Lines columns = {b + (TRANS_B ? first_column * ldb : first_column), ldb, n - 1 - first_column, TRANS_B};
+  const Lines rows = {a + (TRANS_A ? first_row : first_row * lda), lda, m - 1 - first_row, !TRANS_A, false};
+  const Lines columns = {B_PLUS(b, TRANS_B ? first_column * ldb : first_column), ldb, n - 1 - first_column, TRANS_B,
+                         true};
   int step = get_group_id(1) * part_depth;
   const int end = step + min(part_depth, k - step);
 
@@ -126,7 +148,7 @@ __kernel __attribute__((reqd_work_group_size(WG_X * WG_Y, 1, 1))) SUB_GROUP_ATTR
     UNROLL for (int j = 0; j < TN; ++j) b_values[j][0] = element(&columns, j, step);
     UNROLL for (int i = 0; i < TM; ++i) {
       const REAL factor = element(&rows, i, step);
-      UNROLL for (int j = 0; j < TN; ++j) accumulators[i][j] += factor * b_values[j][0];
+      UNROLL for (int j = 0; j < TN; ++j) MULTIPLY_ADD(REAL, accumulators[i][j], factor, b_values[j][0]);
     }
   }
 

@@ -32,17 +32,25 @@ typedef struct {
 #define SILU_ARGUMENT(x) (CONSTANT(0.5) * (x))
 #define GATE(x, z) ((x) / (1 + exp(-2 * (z))))
 
-// The one formula, for a scalar or any vector. ReLU keeps a NaN, which max() would not.
+// ReLU keeps a NaN, which max() would not.
+#if RELU
+#define ACTIVATION(Type, x, gate) ((x) < (Type)0 ? (Type)0 : (x))
+#elif GELU
+#define ACTIVATION(Type, x, gate) gate(x, GELU_ARGUMENT(x))
+#elif SILU
+#define ACTIVATION(Type, x, gate) gate(x, SILU_ARGUMENT(x))
+#else
+#define ACTIVATION(Type, x, gate) (x)
+#endif
+
+// The one formula, for a scalar or any vector.
 #define DEFINE_EPILOGUE(name, Type, gate)                                        \
   INLINE Type name(const Output* out, Type accumulator, Type old_c, Type bias) { \
-    Type value = out->alpha * accumulator;                                       \
-    if (out->beta != 0) value += out->beta * old_c;                              \
+    Type value = SCALED(Type, out->alpha, accumulator);                          \
+    if (IS_NONZERO(out->beta)) value += SCALED(Type, out->beta, old_c);          \
     if (!out->last) return value;                                                \
     if (BIAS_M || BIAS_N) value += bias;                                         \
-    if (RELU) value = value < (Type)0 ? (Type)0 : value;                         \
-    if (GELU) value = gate(value, GELU_ARGUMENT(value));                         \
-    if (SILU) value = gate(value, SILU_ARGUMENT(value));                         \
-    return value;                                                                \
+    return ACTIVATION(Type, value, gate);                                        \
   }
 
 DEFINE_EPILOGUE(epilogue, REAL, GATE)
@@ -57,7 +65,7 @@ INLINE void store_element(const Output* out, long row, long column, REAL accumul
   if (out->split) {
     out->partials[row * out->n + column] = accumulator;
   } else {
-    store_result(epilogue(out, accumulator, out->beta != 0 ? load_result(c) : 0, bias_at(out, row, column)), c);
+    store_result(epilogue(out, accumulator, IS_NONZERO(out->beta) ? load_result(c) : 0, bias_at(out, row, column)), c);
   }
 }
 
@@ -70,8 +78,8 @@ INLINE void store_elements(const Output* out, long row, long column, Vector accu
   if (out->split) {
     *(__global Vector*)(out->partials + row * out->n + column) = accumulators;
   } else {
-    const Vector old_c = out->beta != 0 ? load_results(c, aligned) : (Vector)0;
-    const Vector bias = BIAS_N ? load_results(out->bias + column, aligned) : (Vector)bias_at(out, row, column);
+    const Vector old_c = IS_NONZERO(out->beta) ? load_results(c, aligned) : (Vector)0;
+    const Vector bias = BIAS_N ? load_results(out->bias + column, aligned) : broadcast(bias_at(out, row, column));
     store_results(vector_epilogue(out, accumulators, old_c, bias), c, aligned);
   }
 }

@@ -25,7 +25,7 @@ __kernel void apply_epilogue(int m, int n, __global Result* restrict c, int ldc,
   const long row = index <= UINT_MAX ? (uint)index / runs : index / runs;
   const int column = (index - row * runs) * VEC;
   if (row >= m) return;
-  const REAL alpha = 1;
+  const REAL alpha = ONE;
   const REAL beta = 0;
   const Output out = OUTPUT(place.x / groups_in_product);
   __global const Result* from = out.c + row * ldc;

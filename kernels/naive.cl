@@ -17,6 +17,6 @@ __kernel void gemm(GEMM_ARGUMENTS) {
   SELECT_PRODUCT(get_global_id(2));
   const Output out = OUTPUT(get_global_id(2));
   REAL accumulator = 0;
-  for (int depth = 0; depth < k; ++depth) accumulator += A_AT(row, depth) * B_AT(depth, column);
+  for (int depth = 0; depth < k; ++depth) MULTIPLY_ADD(REAL, accumulator, A_AT(row, depth), B_AT(depth, column));
   store_element(&out, row, column, accumulator);
 }

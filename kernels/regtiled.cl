@@ -148,7 +148,7 @@ INLINE void multiply(Lanes accumulators[TM][TN / VEC], const Lanes* a, const Lan
       const int inner = ORDER / 2 && outer % 2 ? run - 1 - place : place;
       const int i = ORDER % 2 ? inner : outer;
       const int j = ORDER % 2 ? outer : inner;
-      accumulators[i][j / VEC].lane[j % VEC] += a[i / VEC].lane[i % VEC] * b[j / VEC].lane[j % VEC];
+      MULTIPLY_ADD(REAL, accumulators[i][j / VEC].lane[j % VEC], a[i / VEC].lane[i % VEC], b[j / VEC].lane[j % VEC]);
     }
   }
 }
@@ -179,7 +179,9 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
 
   if (PACK_A) lda = (m + 31) / 32 * 32, stride_a = (long)k * lda;
   if (PACK_B) ldb = (n + 31) / 32 * 32, stride_b = (long)k * ldb;
-  SELECT_PRODUCT(get_group_id(2));
+  // A quantized B has been decoded.
+  a += get_group_id(2) * stride_a;
+  b += get_group_id(2) * stride_b;
 
   const uint block = get_group_id(0);
   const uint band_size = group_m * ((n + BN - 1) / BN);

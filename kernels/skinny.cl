@@ -1,5 +1,5 @@
 // For a matrix times a vector or a few. The wide operand is read once, straight from global memory and along its
-// lines; the thin one stays in the cache. Either A or B may be the thin one.
+// lines; the thin one stays in the cache. Either A or B may be the thin one, but a quantized B is the wide one.
 //
 //   wide lines run across K             wide lines run along K
 //   [ item 0 | item 1 | .. ]  step 0    [ item 0 | item 1 | .. ]  output 0
@@ -19,6 +19,14 @@
 #include "split_k.cl"
 
 #define ITEMS (ITEMS_L * ITEMS_K)
+// The steps of K that an item takes at once from a line that runs along it.
+#define RUN (B_BLOCK > VEC ? B_BLOCK : VEC)
+
+#if THIN_IS_A
+#define ADD_PRODUCT(Type, sum, thin, wide) MULTIPLY_ADD(Type, sum, thin, wide)
+#else
+#define ADD_PRODUCT(Type, sum, thin, wide) MULTIPLY_ADD(Type, sum, wide, thin)
+#endif
 
 // The operands in the roles that this work-group sees them in, from its first output and its first step on.
 typedef struct {
@@ -32,30 +40,58 @@ typedef struct {
 
 #if WIDE_ALONG_K
 
+INLINE Vector load_thin(const Work* work, int line, int step) {
+  return THIN_ALONG_K ? load_vector(work->thin[line] + step, THIN_ALIGNED)
+                      : gather(work->thin[line] + step * work->thin_step, work->thin_step, VEC);
+}
+
+#if B_BLOCK > 1
+#define UNROLL_RUNS 1
+
+// A run is a block. Its scale and its zero point are applied to its sums, which takes fewer steps than for each weight.
+INLINE void add_run(const Work* work, __global const STORAGE* lines[WIDE], int step, Lanes partial[THIN][WIDE]) {
+  UNROLL for (int i = 0; i < THIN; ++i) {
+    Vector factors[RUN / VEC];
+    UNROLL for (int v = 0; v < RUN / VEC; ++v) factors[v] = load_thin(work, i, step + v * VEC);
+    Vector total = factors[0];
+    UNROLL for (int v = 1; v < RUN / VEC; ++v) total += factors[v];
+    UNROLL for (int j = 0; j < WIDE; ++j) {
+      __global const BYTE* block = block_of(lines[j], (uint)step);
+      Vector sum = ZERO_POINT ? -ZERO_POINT * total : 0;
+      UNROLL for (int v = 0; v < RUN / VEC; ++v) sum += factors[v] * load_quants(block, v * VEC);
+      partial[i][j].vector += scale_of(block) * sum;
+    }
+  }
+}
+#else
+#define UNROLL_RUNS 2
+
+INLINE void add_run(const Work* work, __global const STORAGE* lines[WIDE], int step, Lanes partial[THIN][WIDE]) {
+  Vector values[WIDE];
+  UNROLL for (int j = 0; j < WIDE; ++j) values[j] = load_vector(lines[j] + step, WIDE_ALIGNED);
+  UNROLL for (int i = 0; i < THIN; ++i) {
+    const Vector factor = load_thin(work, i, step);
+    UNROLL for (int j = 0; j < WIDE; ++j) ADD_PRODUCT(Vector, partial[i][j].vector, factor, values[j]);
+  }
+}
+#endif
+
 INLINE void sum_up(const Work* work, int item_l, int item_k, __local REAL accumulators[THIN][SPAN]) {
   Lanes partial[THIN][WIDE];
   __global const STORAGE* lines[WIDE];
   UNROLL for (int j = 0; j < WIDE; ++j) {
-    lines[j] = work->wide + min(item_l * WIDE + j, work->outputs - 1) * work->wide_ld;
+    lines[j] = B_PLUS(work->wide, min(item_l * WIDE + j, work->outputs - 1) * work->wide_ld);
     UNROLL for (int i = 0; i < THIN; ++i) partial[i][j].vector = 0;
   }
-  const int whole = work->depth / VEC * VEC;
-#pragma unroll 2
-  for (int step = item_k * VEC; step < whole; step += ITEMS_K * VEC) {
-    Vector values[WIDE];
-    UNROLL for (int j = 0; j < WIDE; ++j) values[j] = load_vector(lines[j] + step, WIDE_ALIGNED);
-    UNROLL for (int i = 0; i < THIN; ++i) {
-      const Vector factor = THIN_ALONG_K ? load_vector(work->thin[i] + step, THIN_ALIGNED)
-                                         : gather(work->thin[i] + step * work->thin_step, work->thin_step, VEC);
-      UNROLL for (int j = 0; j < WIDE; ++j) partial[i][j].vector += factor * values[j];
-    }
-  }
+  const int whole = work->depth / RUN * RUN;
+#pragma unroll UNROLL_RUNS
+  for (int step = item_k * RUN; step < whole; step += ITEMS_K * RUN) add_run(work, lines, step, partial);
   UNROLL for (int i = 0; i < THIN; ++i) {
     UNROLL for (int j = 0; j < WIDE; ++j) {
       REAL sum = 0;
       UNROLL for (int lane = 0; lane < VEC; ++lane) sum += partial[i][j].lane[lane];
       for (int step = whole + item_k; step < work->depth; step += ITEMS_K) {
-        sum += load(work->thin[i] + step * work->thin_step) * load(lines[j] + step);
+        ADD_PRODUCT(REAL, sum, load(work->thin[i] + step * work->thin_step), load_b(lines[j], step));
       }
       accumulators[i][item_l * WIDE + j] = sum;
     }
@@ -77,7 +113,7 @@ INLINE void accumulate(const Work* work, int item_l, int item_k, bool at_edge, L
       const Vector value = !WIDE_ALIGNED && at_edge && first + VEC > work->outputs
                                ? gather(from, 1, work->outputs - first)
                                : load_vector(from, WIDE_ALIGNED);
-      UNROLL for (int i = 0; i < THIN; ++i) partial[i][j].vector += factors[i] * value;
+      UNROLL for (int i = 0; i < THIN; ++i) ADD_PRODUCT(Vector, partial[i][j].vector, broadcast(factors[i]), value);
     }
   }
 }
@@ -110,8 +146,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
 
   Work work;
   work.wide_ld = THIN_IS_A ? ldb : lda;
-  work.wide = (THIN_IS_A ? b : a) +
-              (WIDE_ALONG_K ? first_output * work.wide_ld + first_step : first_step * work.wide_ld + first_output);
+  work.wide = B_PLUS(THIN_IS_A ? b : a, WIDE_ALONG_K ? first_output * work.wide_ld + first_step
+                                                     : first_step * work.wide_ld + first_output);
   work.outputs = (THIN_IS_A ? n : m) - first_output;
   work.depth = min(part_depth, k - (int)first_step);
   const long thin_ld = THIN_IS_A ? lda : ldb;

@@ -25,7 +25,7 @@ __kernel __attribute__((reqd_work_group_size(WG_X, WG_Y, 1))) void gemm(GEMM_ARG
     for (int i = x; i < TILE_K; i += WG_X) a_tile[y][i] = row < m && first + i < k ? A_AT(row, first + i) : 0;
     for (int i = y; i < TILE_K; i += WG_Y) b_tile[i][x] = column < n && first + i < k ? B_AT(first + i, column) : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int i = 0; i < TILE_K; ++i) accumulator += a_tile[y][i] * b_tile[i][x];
+    for (int i = 0; i < TILE_K; ++i) MULTIPLY_ADD(REAL, accumulator, a_tile[y][i], b_tile[i][x]);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
   if (row < m && column < n) store_element(&out, row, column, accumulator);

@@ -17,9 +17,10 @@ __kernel void gemm(GEMM_ARGUMENTS, __global const STORAGE* restrict b_transposed
   const int row = get_global_id(1);
   if (row >= m || column >= n) return;
   SELECT_PRODUCT(get_global_id(2));
-  __global const STORAGE* line = TRANS_B ? b + (long)column * ldb : b_transposed + (get_global_id(2) * n + column) * k;
+  __global const STORAGE* line =
+      TRANS_B ? B_PLUS(b, (long)column * ldb) : b_transposed + (get_global_id(2) * n + column) * k;
   REAL accumulator = 0;
-  for (int depth = 0; depth < k; ++depth) accumulator += A_AT(row, depth) * load(line + depth);
+  for (int depth = 0; depth < k; ++depth) MULTIPLY_ADD(REAL, accumulator, A_AT(row, depth), load_b(line, depth));
   const Output out = OUTPUT(get_global_id(2));
   store_element(&out, row, column, accumulator);
 }

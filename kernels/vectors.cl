@@ -1,7 +1,16 @@
-// Vectors of VEC elements, for a VEC of 2, 4, 8 or 16. Needs common.cl.
+// Vectors of VEC elements, for a VEC of 2, 4, 8 or 16. A complex VEC is half that. Needs common.cl.
 
+#define TWICE_1 2
+#define TWICE_2 4
+#define TWICE_4 8
+#define TWICE_8 16
+#if COMPLEX
+#define VECTOR_OF(type) JOIN(type, JOIN(TWICE_, VEC))
+#else
 #define VECTOR_OF(type) JOIN(type, VEC)
-typedef VECTOR_OF(REAL) Vector;
+#endif
+typedef VECTOR_OF(PART) Vector;
+DEFINE_ARITHMETIC(Vector)
 
 typedef union {
   Vector vector;
@@ -13,48 +22,73 @@ typedef struct __attribute__((packed, aligned(sizeof(REAL)))) {
   Vector vector;
 } Unaligned;
 
-// `aligned` promises an address that is a multiple of the vector's size. It should be a constant.
-INLINE Vector load_reals(__global const REAL* from, bool aligned) {
-  return aligned ? *(__global const Vector*)from : ((__global const Unaligned*)from)->vector;
+INLINE Vector broadcast(REAL value) {
+#if COMPLEX
+  Vector vector;
+  vector.even = value.x;
+  vector.odd = value.y;
+  return vector;
+#else
+  return value;
+#endif
 }
 
-INLINE Vector load_vector(__global const STORAGE* from, bool aligned) {
-#if defined(PRECISION_fp16)
-  return aligned ? VECTOR_OF(vloada_half)(0, from) : VECTOR_OF(vload_half)(0, from);
-#elif defined(PRECISION_bf16)
-  const VECTOR_OF(ushort) bits = aligned ? *(__global const VECTOR_OF(ushort)*)from : VECTOR_OF(vload)(0, from);
-  return VECTOR_OF(as_float)(VECTOR_OF(convert_uint)(bits) << 16);
-#else
-  return load_reals(from, aligned);
+// The formats of formats.cl. `aligned` promises an address that is a multiple of the vector's size. It should be a
+// constant.
+#define LOAD_RAW(type, from, aligned) ((aligned) ? *(__global const VECTOR_OF(type)*)(from) : VECTOR_OF(vload)(0, from))
+
+#define LOAD_VECTOR_plain(from, aligned) \
+  ((aligned) ? *(__global const Vector*)(from) : ((__global const Unaligned*)(from))->vector)
+#define STORE_VECTOR_plain(value, to, aligned) \
+  ((aligned) ? (*(__global Vector*)(to) = (value)) : (((__global Unaligned*)(to))->vector = (value)))
+
+#define LOAD_VECTOR_fp16(from, aligned) ((aligned) ? VECTOR_OF(vloada_half)(0, from) : VECTOR_OF(vload_half)(0, from))
+#define STORE_VECTOR_fp16(value, to, aligned) \
+  ((aligned) ? VECTOR_OF(vstorea_half)(value, 0, to) : VECTOR_OF(vstore_half)(value, 0, to))
+
+#define LOAD_VECTOR_bf16(from, aligned) \
+  VECTOR_OF(as_float)(VECTOR_OF(convert_uint)(LOAD_RAW(ushort, from, aligned)) << 16)
+#define STORE_VECTOR_bf16(value, to, aligned)                                                           \
+  const VECTOR_OF(ushort) bits = VECTOR_OF(convert_ushort)(ROUNDED_TO_BF16(VECTOR_OF(as_uint)(value))); \
+  (aligned) ? (void)(*(__global VECTOR_OF(ushort)*)(to) = bits) : VECTOR_OF(vstore)(bits, 0, to)
+
+#define LOAD_VECTOR_int8_(from, aligned) VECTOR_OF(convert_int)(LOAD_RAW(char, from, aligned))
+
+#ifdef PRECISION_fp8
+DEFINE_DECODE_FP8(decode_fp8_vector, VECTOR_OF(float), VECTOR_OF(uint))
 #endif
+#define LOAD_VECTOR_fp8(from, aligned) decode_fp8_vector(VECTOR_OF(convert_uint)(LOAD_RAW(uchar, from, aligned)))
+
+INLINE Vector load_vector(__global const STORAGE* from, bool aligned) {
+  return JOIN(LOAD_VECTOR_, INPUT_FORMAT)(from, aligned);
 }
 
 INLINE Vector load_results(__global const Result* from, bool aligned) {
-#if NARROW_C
-  return load_vector(from, aligned);
-#else
-  return load_reals(from, aligned);
-#endif
+  return JOIN(LOAD_VECTOR_, RESULT_FORMAT)(from, aligned);
 }
 
 INLINE void store_results(Vector value, __global Result* to, bool aligned) {
-#if NARROW_C && defined(PRECISION_fp16)
-  aligned ? VECTOR_OF(vstorea_half)(value, 0, to) : VECTOR_OF(vstore_half)(value, 0, to);
-#elif NARROW_C
-  const VECTOR_OF(ushort) bits = VECTOR_OF(convert_ushort)(ROUNDED_TO_BF16(VECTOR_OF(as_uint)(value)));
-  if (aligned) {
-    *(__global VECTOR_OF(ushort)*)to = bits;
-  } else {
-    VECTOR_OF(vstore)(bits, 0, to);
-  }
-#else
-  if (aligned) {
-    *(__global Vector*)to = value;
-  } else {
-    ((__global Unaligned*)to)->vector = value;
-  }
-#endif
+  JOIN(STORE_VECTOR_, RESULT_FORMAT)(value, to, aligned);
 }
+
+#if B_BLOCK > 1
+INLINE Vector load_quants(__global const BYTE* block, uint place) {
+  typedef struct __attribute__((packed)) {
+    VECTOR_OF(BYTE) vector;
+  } Bytes;
+  const VECTOR_OF(int) bytes = VECTOR_OF(convert_int)(((__global const Bytes*)(block + BYTE_OF(place)))->vector);
+  return VECTOR_OF(convert_float)(QUANT_IN(bytes, place));
+}
+
+// The index is a multiple of VEC.
+INLINE Vector load_b_vector(__global const STORAGE* b, long index, bool aligned) {
+  return scale_of(block_of(b, index)) * (load_quants(block_of(b, index), index & (B_BLOCK - 1)) - ZERO_POINT);
+}
+#else
+INLINE Vector load_b_vector(__global const STORAGE* b, long index, bool aligned) {
+  return load_vector(b + index, aligned);
+}
+#endif
 
 // The first `count` elements, `step` apart, and zeros after them.
 INLINE Vector gather(__global const STORAGE* from, long step, int count) {

@@ -136,6 +136,8 @@ ALTER TABLE problem ADD COLUMN stride_a INTEGER;
 ALTER TABLE problem ADD COLUMN stride_b INTEGER;
 ALTER TABLE problem ADD COLUMN stride_c INTEGER;
 ALTER TABLE problem ADD COLUMN output TEXT;
+ALTER TABLE problem ADD COLUMN alpha_imag REAL NOT NULL DEFAULT 0;
+ALTER TABLE problem ADD COLUMN beta_imag REAL NOT NULL DEFAULT 0;
 
 ALTER TABLE device ADD COLUMN board TEXT NOT NULL DEFAULT '';
 ALTER TABLE device ADD COLUMN bus_address TEXT NOT NULL DEFAULT '';
@@ -203,7 +205,7 @@ SELECT d.name AS device, d.host, x.device_id, x.problem_id, p.name, p.weight, p.
   x.samples_ms, x.calls_per_sample, x.options, x.log,
   x.driver, v.version AS library_version, v.hash AS source_hash, x.measured_at, x.measured_on, x.run_id, x.number,
   x.driver <> d.driver OR x.clock <> coalesce(d.clock, 'events') OR x.variant_hash IS NOT c.hash AS stale,
-  p.bias, p.activation, p.stride_a, p.stride_b, p.stride_c, p.output, x.clock, d.board
+  p.bias, p.activation, p.stride_a, p.stride_b, p.stride_c, p.output, x.clock, d.board, p.alpha_imag, p.beta_imag
 FROM measurement x JOIN device d ON d.id = x.device_id JOIN problem p ON p.id = x.problem_id
   JOIN variant v ON v.hash = x.variant_hash
   LEFT JOIN current_variant c ON c.device_id = x.device_id AND c.name = v.name;

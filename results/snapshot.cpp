@@ -106,8 +106,9 @@ void read_devices(SQLite::Database& database, Snapshot& snapshot) {
 void read_problems(SQLite::Database& database, const std::string& ids, Snapshot& snapshot) {
   const std::string chosen = ids.empty() ? "" : " WHERE id IN (SELECT value FROM json_each(?1))";
   for (Cursor row(database,
-                  "SELECT id, precision, m, n, k, batch, layout, trans_a, trans_b, lda, ldb, ldc, alpha, beta, cache,"
-                  " bias, activation, stride_a, stride_b, stride_c, output,"
+                  "SELECT id, precision, m, n, k, batch, layout, trans_a <> 'N', trans_b <> 'N', lda, ldb, ldc,"
+                  " alpha, alpha_imag, beta, beta_imag, cache, bias, activation, stride_a, stride_b, stride_c, output,"
+                  " trans_a = 'C', trans_b = 'C',"
                   " family, sizes, flops, bytes, name, weight FROM problem" +
                       chosen,
                   ids);
@@ -119,13 +120,13 @@ void read_problems(SQLite::Database& database, const std::string& ids, Snapshot&
                       row.integer(),
                       row.integer(),
                       parse_name<Layout>(row.text()),
-                      row.text() == "T",
-                      row.text() == "T",
+                      row.integer() != 0,
+                      row.integer() != 0,
                       row.integer(),
                       row.integer(),
                       row.integer(),
-                      row.real(),
-                      row.real(),
+                      Factor{row.real(), row.real()},
+                      Factor{row.real(), row.real()},
                       parse_name<Cache>(row.text()),
                       parse_name<Bias>(row.text()),
                       parse_name<Activation>(row.text()),
@@ -133,6 +134,8 @@ void read_problems(SQLite::Database& database, const std::string& ids, Snapshot&
                       row.integer_or_null(),
                       row.integer_or_null(),
                       !row.text().empty(),
+                      row.integer() != 0,
+                      row.integer() != 0,
                       row.text(),
                       parse_configuration(row.text()),
                       row.real(),

@@ -25,8 +25,6 @@ struct Blob {
   std::string bytes;
 };
 
-const char* letter(bool transposed) { return transposed ? "T" : "N"; }
-
 std::string as_json(const std::vector<Seconds>& samples) {
   std::vector<double> values;
   std::ranges::transform(samples, std::back_inserter(values), milliseconds);
@@ -126,8 +124,9 @@ void Store::remember(const Problem& p, const std::string& name, double weight) {
   insert("problem",
          {{"id", problem_id(p)}, {"name", name}, {"weight", weight}, {"m", p.m}, {"n", p.n}, {"k", p.k},
           {"batch", p.batch}, {"precision", name_of(p.precision)}, {"layout", name_of(p.layout)},
-          {"trans_a", letter(p.trans_a)}, {"trans_b", letter(p.trans_b)}, {"lda", p.lda}, {"ldb", p.ldb},
-          {"ldc", p.ldc}, {"alpha", p.alpha}, {"beta", p.beta}, {"cache", name_of(p.cache)}, {"family", p.family},
+          {"trans_a", name_of(p.op_a())}, {"trans_b", name_of(p.op_b())}, {"lda", p.lda}, {"ldb", p.ldb},
+          {"ldc", p.ldc}, {"alpha", p.alpha.re}, {"alpha_imag", p.alpha.im}, {"beta", p.beta.re},
+          {"beta_imag", p.beta.im}, {"cache", name_of(p.cache)}, {"family", p.family},
           {"bias", name_of(p.bias)}, {"activation", name_of(p.activation)}, {"stride_a", p.stride_a},
           {"stride_b", p.stride_b}, {"stride_c", p.stride_c},
           {"output", p.fp32_output ? std::optional(traits(p.c_type()).name) : std::nullopt},

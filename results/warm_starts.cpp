@@ -52,8 +52,8 @@ std::vector<WarmStart> reference_results(const std::optional<Device>& device) {
                             size("k"),
                             size("batch"),
                             parse_layout(cell("layout")),
-                            parse_transpose(cell("trans_a")),
-                            parse_transpose(cell("trans_b")),
+                            parse_transpose(cell("trans_a")) != Transpose::none,
+                            parse_transpose(cell("trans_b")) != Transpose::none,
                             size("lda"),
                             size("ldb"),
                             size("ldc")};

@@ -22,7 +22,7 @@ std::map<std::size_t, std::string> problem_variables() {
                                  "stride_a", "stride_b", "stride_c"}) {
     variables[scope.at(name).term->place] = "v." + name;
   }
-  for (const std::string name : {"bias", "activation", "output_bytes"})
+  for (const std::string name : {"bias", "activation", "output_bytes", "conj_a", "conj_b"})
     variables[scope.at(name).term->place] = "e." + name;
   return variables;
 }
@@ -30,7 +30,7 @@ std::map<std::size_t, std::string> problem_variables() {
 void add_conditions(const Manifest& manifest, const CTranslator& translator, Lines& lines) {
   if (!takes_batches(manifest)) lines.emplace_back("  if (v.batch > 1) return 0;");
   if (!takes_bias(manifest)) lines.emplace_back("  if (e.uses_bias) return 0;");
-  for (const char* fact : {"activation", "output_bytes", "stride_a", "stride_b", "stride_c"}) {
+  for (const char* fact : {"activation", "output_bytes", "stride_a", "stride_b", "stride_c", "conj_a", "conj_b"}) {
     if (!takes_fact(manifest, fact)) lines.push_back(fmt::format("  if (e.uses_{}) return 0;", fact));
   }
   for (const auto* list : {&manifest.supports, &manifest.constraints}) {
@@ -67,6 +67,9 @@ void add_launch(const LaunchForm& form, std::size_t index, Precision precision, 
     if (argument.kind == ArgumentKind::operand || argument.kind == ArgumentKind::scratch) {
       const char* macro = argument.kind == ArgumentKind::operand ? "GT_OPERAND" : "GT_SCRATCH";
       lines.push_back(fmt::format("    {}({}, {});", macro, index, argument.index));
+    } else if ((argument.kind == ArgumentKind::alpha || argument.kind == ArgumentKind::beta) && is_complex(precision)) {
+      lines.push_back(fmt::format("    GT_COMPLEX({}, {}, e.{});", index,
+                                  needs_fp64(precision) ? "cl_double" : "cl_float", argument.text));
     } else if (argument.type) {
       lines.push_back(fmt::format("    GT_SCALAR({}, cl_{}, {});", index,
                                   traits(resolved(*argument.type, precision)).opencl_name,

@@ -21,6 +21,12 @@ Problem resized(Problem model, Random& random) {
   }
   model.trans_a = pick(random, 2) == 0;
   model.trans_b = pick(random, 2) == 0;
+  if (const std::int64_t block = b_block(model.precision); block > 1) {
+    model.k = (model.k + block - 1) / block * block;
+    model.trans_b = true;
+  }
+  model.conj_a &= model.trans_a;
+  model.conj_b &= model.trans_b;
   model.lda = model.ldb = model.ldc = 0;
   model.stride_a = model.stride_b = model.stride_c = std::nullopt;
   return with_tight_defaults(model);

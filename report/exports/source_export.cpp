@@ -42,8 +42,10 @@ void add_tuned_problem(const SourceExport& exported, TemplateParts& parts) {
   }
   parts["device"] = c_string(device.name);
   parts["candidate"] = c_string(describe(kernels[0]));
-  parts["tuned"] = fmt::format("{:d}, {:d}, {:d}, {}, {}, {}, {}, {}, {}, {}, {}, {}", p.layout == Layout::col,
-                               p.trans_a, p.trans_b, p.m, p.n, p.k, p.batch, p.lda, p.ldb, p.ldc, p.alpha, p.beta);
+  parts["tuned"] = fmt::format("{:d}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}", p.layout == Layout::col,
+                               static_cast<int>(p.op_a()), static_cast<int>(p.op_b()), p.m, p.n, p.k, p.batch, p.lda,
+                               p.ldb, p.ldc, p.alpha.re, p.beta.re);
+  parts["tuned_imaginary"] = fmt::format("{}, {}", p.alpha.im, p.beta.im);
   const auto stride = [&](const Storage& storage) { return p.is_packed() ? 0 : storage.stride; };
   parts["tuned_extras"] = fmt::format("{}, {}, {:d}, {:d}, {}, {}, {}", static_cast<int>(p.bias),
                                       static_cast<int>(p.activation), p.fp32_output, !p.is_packed(),
@@ -100,10 +102,16 @@ std::string source_program(const SourceExport& exported) {
 }
 
 std::string source_header(const SourceExport& exported, const std::string& name) {
-  const PrecisionTraits& types = traits(exported.tuned.precision);
+  const Precision precision = exported.tuned.precision;
+  const PrecisionTraits& types = traits(precision);
   TemplateParts parts{{"name", name},
                       {"precision", types.name},
-                      {"input_bytes", std::to_string(traits(types.a).bytes)},
+                      {"a_bytes", std::to_string(traits(types.a).bytes)},
+                      {"b_bytes", std::to_string(traits(types.b).bytes)},
+                      {"b_block", std::to_string(b_block(precision))},
+                      {"is_complex", is_complex(precision) ? "1" : "0"},
+                      {"is_integer", is_integer(precision) ? "1" : "0"},
+                      {"takes_fp32_output", has_narrow_c(precision) || types.c == ElementType::float32 ? "1" : "0"},
                       {"output_bytes", std::to_string(traits(types.c).bytes)},
                       {"bias_words", c_words(Names<Bias>::kNames)},
                       {"activation_words", c_words(Names<Activation>::kNames)}};

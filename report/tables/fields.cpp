@@ -61,6 +61,7 @@ Fields detail_fields(const Row& row) {
 }
 
 Fields sweep_fields(const Problem& p, const std::string& name) {
+  const auto factor = [](Factor value) { return value.im == 0 ? Datum(value.re) : Datum(describe(value)); };
   return {{"name", name},
           {"m", p.m},
           {"n", p.n},
@@ -68,13 +69,13 @@ Fields sweep_fields(const Problem& p, const std::string& name) {
           {"batch", p.batch, p.batch == 1},
           {"precision", name_of(p.precision)},
           {"layout", name_of(p.layout), p.layout == Layout::row},
-          {"trans_a", p.trans_a ? "T" : "N", !p.trans_a},
-          {"trans_b", p.trans_b ? "T" : "N", !p.trans_b},
+          {"trans_a", name_of(p.op_a()), !p.trans_a},
+          {"trans_b", name_of(p.op_b()), !p.trans_b},
           {"lda", p.lda, p.lda == storage_of_a(p).length},
           {"ldb", p.ldb, p.ldb == storage_of_b(p).length},
           {"ldc", p.ldc, p.ldc == storage_of_c(p).length},
-          {"alpha", p.alpha, p.alpha == 1},
-          {"beta", p.beta, p.beta == 0},
+          {"alpha", factor(p.alpha), p.alpha == 1},
+          {"beta", factor(p.beta), p.beta == 0},
           {"bias", name_of(p.bias), p.bias == Bias::none, 2},
           {"activation", name_of(p.activation), p.activation == Activation::none, 2},
           {"stride_a", storage_of_a(p).stride, !p.stride_a, 2},

@@ -90,8 +90,8 @@ TEST_F(Driver, RusticlPassesTheDriverCheck) {
   EXPECT_EQ(ending.status, 0) << ending.out << ending.err;
   EXPECT_THAT(ending.out, HasSubstr("rusticl"));
   const Records results = table_from(folder, "results --db checked/gemmtune.db");
-  EXPECT_THAT(column(results, "status"), Each("ok"));
-  EXPECT_THAT(column(results, "variant"),
+  EXPECT_THAT(column(results, "status"), Each(AnyOf("ok", "unsupported")));
+  EXPECT_THAT(column(where(results, "status", "ok"), "variant"),
               IsSupersetOf({"naive", "transposed", "tiled", "blocked", "regtiled", "skinny", "direct"}));
   EXPECT_TRUE(folder.has("checked/report/index.html"));
 }

@@ -97,6 +97,23 @@ TEST(Shipping, AnExportedKernelRunsWithoutGemmtuneOnOtherShapesToo) {
   EXPECT_THAT(column(from_json(folder.read("table.json"), "/0/kernel/launches"), "global"), Not(IsEmpty()));
 }
 
+TEST(Shipping, ComplexAndQuantizedProblemsPassThroughTheDatabaseIntoExports) {
+  const Folder folder;
+  folder.write("s.csv", "size,precision,trans_a,trans_b,alpha,beta\n1,complex64,C,N,2-1i,1i\n1x1x32,q4_0,N,T,,\n");
+  table_from(folder, "run s.csv --variant naive --evals 1 --iterations 1 --device cpu");
+  const Records best = where(table_from(folder, "best"), "precision", "complex64");
+  EXPECT_THAT(column(best, "alpha"), ElementsAre("2-1i"));
+  EXPECT_THAT(column(best, "trans_a"), ElementsAre("C"));
+  const Ending ending = shell(folder, R"(
+      gemmtune export --as source --precision complex64 --out z.cl
+      gemmtune export --as source --precision q4_0 --out q.cl
+      c++ -Wall -Wextra -Werror -fsyntax-only -x c++ z.h q.h
+      cc -std=c99 -Wall -Wextra -Wpedantic -Werror -I. "$SOURCE/tests/end_to_end/formats_user.c" -lOpenCL
+      ./a.out)");
+  // (2 - i) (1 - 2i) (3 + 4i) + i (5 + 6i)
+  EXPECT_EQ(ending.out, "0: 14-10i, then -30\n0: 190, then -30\n") << ending.err;
+}
+
 TEST(Shipping, AnExportedSetChoosesAndTakesOffsetsEventsStridesAndABias) {
   History history;
   const Device pocl = RealMachine().pocl;

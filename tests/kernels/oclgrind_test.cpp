@@ -54,6 +54,11 @@ TEST(Oclgrind, RegtiledRunsClean) {
                 "9,11,35,N,T,0,BM=16 BN=16 PACK_A=1 PACK_B=1"});
 }
 
+TEST(Oclgrind, QuantizedWeightsAreReadWithinTheirBlocks) {
+  expect_clean("skinny --precision q4_0", {"3,21,96,N,T,0"});
+  expect_clean("blocked --precision q8_0", {"7,21,64,N,T,0,KC=32"});
+}
+
 TEST(Oclgrind, DirectRunsClean) {
   expect_clean("direct", {"19,21,35,N,N,0,WG_X=4 WG_Y=4 SPLIT_K=2", "20,24,40,T,T,0.5,WG_X=4 WG_Y=2 TM=8"});
 }

@@ -15,17 +15,17 @@ namespace gemmtune {
 namespace {
 
 std::vector<Problem> varied_problems(Precision precision) {
-  return {shape(2048, 2048, 2048, precision),
-          with_tight_defaults({.precision = precision,
-                               .m = 197,
-                               .n = 333,
-                               .k = 4001,
-                               .trans_a = true,
-                               .trans_b = true,
-                               .beta = 1,
-                               .bias = Bias::n,
-                               .activation = Activation::gelu}),
-          with_tight_defaults({.precision = precision, .m = 8, .n = 4096, .k = 4096, .trans_b = true})};
+  return {made_possible(shape(2048, 2048, 2048, precision)),
+          made_possible({.precision = precision,
+                         .m = 197,
+                         .n = 333,
+                         .k = 4001,
+                         .trans_a = true,
+                         .trans_b = true,
+                         .beta = 1,
+                         .bias = Bias::n,
+                         .activation = Activation::gelu}),
+          made_possible({.precision = precision, .m = 8, .n = 4096, .k = 4096, .trans_b = true})};
 }
 
 /// Whether the search of a large product has a configuration with these values.
@@ -106,7 +106,8 @@ std::map<std::string, std::set<std::string>> starting_builds(const Device& devic
   std::map<std::string, std::set<std::string>> builds;
   for (const SharedVariant& kernel : built_in_kernels()) {
     const Manifest& manifest = *kernel->manifest;
-    for (const Precision precision : {Precision::fp32, Precision::fp64, Precision::fp16, Precision::bf16}) {
+    for (const Precision precision :
+         {Precision::fp32, Precision::fp64, Precision::fp16, Precision::complex64, Precision::int8, Precision::q4_0}) {
       for (const Problem& problem : varied_problems(precision)) {
         if (!suits(manifest, problem, device)) continue;
         const auto add = [&](const Overrides& overrides, std::size_t most) {

@@ -21,7 +21,10 @@ struct Build {
 };
 
 Problem model(Precision precision, const std::string& transposes, std::int64_t m, std::int64_t n, std::int64_t k) {
-  return with_tight_defaults({precision, m, n, k, 1, Layout::row, transposes[0] == 'T', transposes[1] == 'T'});
+  Problem problem{precision, m, n, k};
+  problem.set_op_a(parse_name<Transpose>(transposes.substr(0, 1)));
+  problem.set_op_b(parse_name<Transpose>(transposes.substr(1)));
+  return with_tight_defaults(problem);
 }
 
 Problem fused(Problem problem, Bias bias, Activation activation, bool fp32_output = false) {
@@ -87,6 +90,17 @@ std::vector<Build> builds() {
       {"skinny", "split_k", model(fp32, "NT", 16, 96, 128), small({{"SPLIT_K", {4}}})},
       {"skinny", "fp16", model(fp16, "NN", 16, 96, 128), small({})},
       {"skinny", "bf16", model(bf16, "NN", 97, 3, 91), small({})},
+      {"blocked", "complex64", fused(model(complex64, "CT", 37, 53, 29), Bias::m, Activation::none), small({})},
+      {"blocked", "complex128", model(complex128, "NC", 37, 53, 29), small({})},
+      {"regtiled", "complex128", model(complex128, "CN", 37, 53, 91), small({{"SPLIT_K", {3}}})},
+      {"skinny", "complex64", fused(model(complex64, "NC", 97, 3, 91), Bias::n, Activation::none), small({})},
+      {"blocked", "int8", fused(model(int8, "NN", 37, 53, 91), Bias::n, Activation::relu), small({{"VEC", {8}}})},
+      {"blocked", "int8_TT", model(int8, "TT", 37, 53, 91), small({{"VEC", {4}}})},
+      {"regtiled", "fp8", fused(model(fp8, "NT", 37, 53, 91), Bias::n, Activation::gelu), small({})},
+      {"blocked", "q8_0", model(q8_0, "NT", 37, 53, 96), small({})},
+      {"regtiled", "q4_0", model(q4_0, "NT", 37, 53, 96), small({})},
+      {"direct", "q4_0", model(q4_0, "TT", 37, 53, 96), small({})},
+      {"skinny", "q4_0", model(q4_0, "NT", 3, 96, 128), small({{"SPLIT_K", {2}}})},
   };
   all.insert(all.end(), chosen.begin(), chosen.end());
   return all;
@@ -164,7 +178,11 @@ void expect_right(RealMachine& machine, const Candidate& candidate, Precision pr
   EXPECT_TRUE(rc::check([&] {
     Problem like{.precision = precision, .trans_a = draw(0, 1) == 1, .trans_b = draw(0, 1) == 1};
     // On a device, each kind of epilogue needs a build.
-    if (candidate.variant->kind == VariantKind::cblas) {
+    if (is_complex(precision)) {
+      like.set_op_a(static_cast<Transpose>(draw(0, 2)));
+      like.set_op_b(static_cast<Transpose>(draw(0, 2)));
+      like.bias = static_cast<Bias>(draw(0, 2));
+    } else if (candidate.variant->kind == VariantKind::cblas) {
       like = fused(like, static_cast<Bias>(draw(0, 2)), static_cast<Activation>(draw(0, 3)));
     } else if (precision == Precision::fp32 && !like.trans_a && !like.trans_b) {
       like = fused(like, Bias::n, Activation::gelu);
@@ -178,8 +196,9 @@ void expect_right(RealMachine& machine, const Candidate& candidate, Precision pr
 
 TEST(Library, OpenBlasMatchesTheReference) {
   RealMachine machine;
-  for (const auto precision : {Precision::fp32, Precision::fp64})
+  for (const auto precision : {Precision::fp32, Precision::fp64, Precision::complex64, Precision::complex128})
     expect_right(machine, library(VariantKind::cblas), precision);
+  EXPECT_EQ(fault_of(machine, library(VariantKind::cblas), shape(70, 33, 300, Precision::fp32e)), "");
 }
 
 TEST(Library, ClBlastMatchesTheReference) {

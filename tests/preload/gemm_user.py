@@ -15,7 +15,7 @@ import numpy as np
 import pyopencl as cl
 from numpy.typing import DTypeLike
 
-ROW, COLUMN, NO = 101, 102, 111
+ROW, COLUMN, NO, CONJUGATE = 101, 102, 111, 113
 M, N, K = 24, 40, 16
 RANDOM = np.random.default_rng(1)
 OUT_OF_ORDER = cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
@@ -79,6 +79,23 @@ class Operands:
         return ctypes.CDLL(None).clblasSgemm(
             0, trans_a, 0, *sizes(M, N, K), c_float(2), self.a, *sizes(0, K), self.b, *sizes(0, N), c_float(0), self.c,
             *sizes(0, N), 1, queue, len(waits), wait_list, event)
+
+
+def complex_numbers() -> None:
+    """A complex call with a conjugate transpose, and then a real one."""
+    class Pair(ctypes.Structure):
+        _fields_ = [("re", c_float), ("im", c_float)]
+
+    clblast = ctypes.CDLL("libclblast.so.1")
+    x = Operands(new_queue(), np.complex64)
+    for host, buffer in zip(x.host, x.buffers):
+        host += 1j * host[::-1]
+        cl.enqueue_copy(x.queue, buffer, host)
+    a, b, c = x.host[0][: M * K].reshape(M, K), x.host[1][: N * K].reshape(N, K), x.host[2][: M * N].reshape(M, N)
+    c[:] = (2 - 1j) * np.einsum("ik,jk", a, b.conj()) + 3j * c
+    x.check(clblast.CLBlastCgemm(ROW, NO, CONJUGATE, *sizes(M, N, K), Pair(2, -1), x.a, *sizes(0, K), x.b, *sizes(0, K),
+                                 Pair(0, 3), x.c, *sizes(0, N), *x.queue_and_event))
+    Operands(x.queue).sgemm(clblast)
 
 
 def routines() -> None:

@@ -33,6 +33,16 @@ TEST(Exec, ServesEachRoutineOfALibraryFromDlopenAndRecordCountsThemOnce) {
                           "24x40x16 fp64 alpha=2 beta=3: 1", "24x40x16 fp16 alpha=2 beta=3: 1"));
 }
 
+TEST(Exec, ServesComplexCallsAndFp32AsFp32eIfAsked) {
+  const Folder folder;
+  const Ending ending =
+      shell(folder, "gemmtune exec --fp32e -- gemmtune record --out app.csv -- " + kGemmUser + "complex_numbers");
+  ASSERT_EQ(ending.status, 0) << ending.err;
+  EXPECT_THAT(ending.err, HasSubstr("2 served with no database, 0 passed on"));
+  EXPECT_THAT(recorded_in(folder),
+              ElementsAre("24x40x16 complex64 NC alpha=2-1i beta=0+3i: 1", "24x40x16 fp32e alpha=2 beta=3: 1"));
+}
+
 TEST(Exec, ServesThreadsWaitsForEventsAndLetsQueuesGo) {
   const Folder folder;
   const std::string exec = "\ngemmtune exec -- " + kGemmUser;

@@ -1,6 +1,7 @@
 #include <atomic>
 #include <cstring>
 #include <gemmtune/gemmtune.hpp>
+#include <numeric>
 #include <thread>
 #include "tests/support/expect.h"
 #include "tests/support/fake_backend.h"
@@ -27,16 +28,17 @@ std::vector<float> numbers(std::size_t count, int seed) {
 gemmtune_problem as_given(const Problem& p) {
   gemmtune_problem given = product(p.m, p.n, p.k, static_cast<gemmtune_precision>(p.precision));
   given.layout = p.layout == Layout::row ? GEMMTUNE_ROW_MAJOR : GEMMTUNE_COL_MAJOR;
-  given.trans_a = p.trans_a ? GEMMTUNE_TRANS : GEMMTUNE_NO_TRANS;
-  given.trans_b = p.trans_b ? GEMMTUNE_TRANS : GEMMTUNE_NO_TRANS;
+  given.trans_a = static_cast<gemmtune_transpose>(GEMMTUNE_NO_TRANS + static_cast<int>(p.op_a()));
+  given.trans_b = static_cast<gemmtune_transpose>(GEMMTUNE_NO_TRANS + static_cast<int>(p.op_b()));
   std::tie(given.alpha, given.beta, given.lda, given.ldb, given.ldc, given.batch) =
-      std::tie(p.alpha, p.beta, p.lda, p.ldb, p.ldc, p.batch);
+      std::tie(p.alpha.re, p.beta.re, p.lda, p.ldb, p.ldc, p.batch);
   return given;
 }
 
 gemmtune_call as_call(const Problem& p, const cl::CommandQueue& queue, MatrixAt a = nullptr, MatrixAt b = nullptr,
                       MatrixAt c = nullptr, MatrixAt bias = nullptr) {
   gemmtune_call call = make_call(queue(), as_given(p), a, b, c);
+  std::tie(call.alpha_imag, call.beta_imag) = std::tie(p.alpha.im, p.beta.im);
   call.bias_kind = static_cast<gemmtune_bias>(p.bias);
   call.activation = static_cast<gemmtune_activation>(p.activation);
   call.output = p.fp32_output ? GEMMTUNE_OUTPUT_FP32 : GEMMTUNE_OUTPUT_DEFAULT;
@@ -212,7 +214,7 @@ TEST_F(RunTime, NamesWhatIsWrongWithABiasOrAStride) {
   EXPECT_THAT(call_with([](gemmtune_call& call) {
                 std::tie(call.problem.precision, call.output) = std::tuple(GEMMTUNE_FP64, GEMMTUNE_OUTPUT_FP32);
               }),
-              fails_with("output: fp32 would narrow"));
+              fails_with("output: fp32 cannot hold"));
 }
 
 TEST_F(RunTime, RepeatedCallsSeeNewFactorsScratchMemoryAndQueues) {
@@ -369,20 +371,90 @@ TEST_F(RunTime, UsesPrecompiledBinariesAndRebuildsADamagedOne) {
 TEST_F(RunTime, MultipliesInEachPrecision) {
   const Tuned defaults;
   for (const Precision precision : every<Precision>()) {
-    const Problem plain{.precision = precision, .m = 37, .n = 21, .k = 53, .batch = 2, .alpha = -0.5, .beta = 2};
-    Problem fused = plain;
-    std::tie(fused.layout, fused.bias, fused.activation, fused.stride_a, fused.fp32_output) =
-        std::tuple(Layout::col, Bias::m, Activation::gelu, 0, precision == Precision::bf16);
-    for (const Problem& problem : {with_tight_defaults(plain), with_tight_defaults(fused)}) {
-      const auto multiply = [&](std::vector<void*> handles) {
-        handles.resize(kBias + 1);
-        const auto at = [&](GemmOperand operand) { return MatrixAt(static_cast<cl_mem>(handles[operand])); };
-        defaults.enqueue(as_call(problem, target().queue().commands, at(kA), at(kB), at(kC), at(kBias)));
-        target().queue().commands.finish();
-      };
-      EXPECT_EQ(fault_of(problem, multiply), "") << describe(problem);
-    }
+    const double imaginary = is_complex(precision) ? 3 : 0;
+    const Problem problem = made_possible({.precision = precision,
+                                           .m = 37,
+                                           .n = 21,
+                                           .k = 53,
+                                           .batch = 2,
+                                           .layout = Layout::col,
+                                           .trans_a = true,
+                                           .alpha = {-0.5, imaginary},
+                                           .beta = {2, -imaginary},
+                                           .bias = Bias::m,
+                                           .activation = Activation::gelu,
+                                           .stride_a = 0,
+                                           .fp32_output = precision == Precision::bf16,
+                                           .conj_a = true});
+    const auto multiply = [&](const std::vector<void*>& handles) {
+      const auto at = [&](GemmOperand operand) { return MatrixAt(static_cast<cl_mem>(handles[operand])); };
+      defaults.enqueue(as_call(problem, target().queue().commands, at(kA), at(kB), at(kC), at(kBias)));
+      target().queue().commands.finish();
+    };
+    EXPECT_EQ(fault_of(problem, multiply), "") << describe(problem);
   }
+}
+
+/// Buffers from bytes that are written out here, so that nothing is shared with the tuner's own encoders.
+class RawBytes : public RunTime {
+ protected:
+  template <typename Result, typename A, typename B>
+  std::vector<Result> product_of(const Problem& problem, std::vector<A> a, std::vector<B> b, std::size_t offset_b = 0) {
+    std::vector<Result> c(problem.m * problem.n);
+    const cl::Buffer a_buffer(context, a.begin(), a.end(), true);
+    const cl::Buffer b_buffer(context, b.begin(), b.end(), true);
+    const cl::Buffer c_buffer(context, c.begin(), c.end(), false);
+    tuned.enqueue(as_call(problem, queue, a_buffer(), {b_buffer(), offset_b}, c_buffer()));
+    cl::copy(queue, c_buffer, c.begin(), c.end());
+    return c;
+  }
+
+  Tuned tuned;
+};
+
+TEST_F(RawBytes, QuantizedWeightsAreGgmlsBlocks) {
+  // After a block that the offset skips: the scale -0.5, the quants 0 to 15 in the low halves, and 15 in the high ones.
+  std::vector<std::uint8_t> q4(18, 0xff);
+  q4.insert(q4.end(), {0x00, 0xb8});
+  for (int i = 0; i < 16; ++i) q4.push_back(0xf0 | i);
+  std::vector<std::uint8_t> q8{0x00, 0xb8, 0x80, 0x01};
+  q8.resize(34, 0x7f);
+  std::vector<float> a(64);
+  std::tie(a[0], a[32 + 1], a[32 + 16]) = std::tuple(1, 1, 1000);
+  Problem problem{.precision = Precision::q4_0, .m = 2, .n = 1, .k = 32, .trans_b = true};
+  EXPECT_THAT(product_of<float>(problem, a, q4, 32), ElementsAre(4, 3.5 - 3500));
+  EXPECT_THAT([&] { product_of<float>(problem, a, q4, 16); }, fails_with("inside a block of 32"));
+  problem.precision = Precision::q8_0;
+  EXPECT_THAT(product_of<float>(problem, a, q8), ElementsAre(64, -0.5 - 63500));
+  problem.k = 16;
+  EXPECT_THAT([&] { product_of<float>(problem, a, q8); }, fails_with("k must be a multiple of 32"));
+}
+
+TEST_F(RawBytes, EveryCodeOfFp8HasItsValue) {
+  std::vector<std::uint8_t> codes(256);
+  std::iota(codes.begin(), codes.end(), 0);
+  constexpr std::uint8_t kOne = 0x38;
+  const auto found = product_of<float>({.precision = Precision::fp8, .m = 1, .n = 256, .k = 1, .fp32_output = true},
+                                       std::vector{kOne}, codes);
+  for (const int code : codes) {
+    const int exponent = code >> 3 & 15;
+    const double magnitude = std::ldexp((code & 7) + (exponent > 0 ? 8 : 0), std::max(exponent, 1) - 10);
+    EXPECT_THAT(found[code], testing::NanSensitiveFloatEq((code & 127) == 127 ? NAN
+                                                          : code < 128        ? magnitude
+                                                                              : -magnitude))
+        << code;
+  }
+  EXPECT_EQ(found[0x7e], 448);
+}
+
+TEST_F(RawBytes, Int8IsExactAtItsLimitsAndTakesOnlyWholeFactors) {
+  Problem problem{.precision = Precision::int8, .m = 20, .n = 20, .k = 4099, .alpha = 3};
+  const std::vector<std::int8_t> least(problem.m * problem.k, -128);
+  const std::vector<std::int8_t> most(least.size(), 127);
+  EXPECT_THAT(product_of<std::int32_t>(problem, least, least), testing::Each(3 * 4099 * 128 * 128));
+  EXPECT_THAT(product_of<std::int32_t>(problem, least, most), testing::Each(-3 * 4099 * 128 * 127));
+  problem.alpha = 2.5;
+  EXPECT_THAT([&] { product_of<std::int32_t>(problem, least, most); }, fails_with("alpha: 2.5 is no whole number"));
 }
 
 }  // namespace

@@ -79,7 +79,7 @@ void multiply(const CallData& operands, const Term& term) {
           sum += term(a[p.trans_a ? d * p.lda + i : i * p.lda + d], b[p.trans_b ? j * p.ldb + d : d * p.ldb + j], d);
         }
         Real& element = c[i * p.ldc + j];
-        element = static_cast<Real>(p.alpha) * sum + (p.beta == 0 ? 0 : static_cast<Real>(p.beta) * element);
+        element = static_cast<Real>(p.alpha.re) * sum + (p.beta == 0 ? 0 : static_cast<Real>(p.beta.re) * element);
       }
     }
   }

@@ -10,6 +10,9 @@ namespace gemmtune {
 
 Problem shape(std::int64_t m, std::int64_t n, std::int64_t k, Precision precision = Precision::fp32);
 
+/// The problem, with whatever its precision refuses changed to something that it takes. Its matrices must be tight.
+Problem made_possible(Problem problem);
+
 Device fake_gpu(const std::string& instance = "0");
 
 /// A plain kernel for untransposed problems whose m and n are multiples of 4. After its work it runs `afterwards`,

@@ -167,7 +167,7 @@ TEST(Logs, CallsThatNoRowCanExpressAreSummedUpByCause) {
            {"GemmTunableOp_float_NN,nn_4_0_4", "at least 1"},
            {"GemmTunableOp_float_NN,nn_4_4_4_ld_2_4_4", "lda"},
            {"rocblas-bench -f trsm -m 4 -n 4", "no GEMM"},
-           {"rocblas-bench -f gemm -r f32_c -m 4 -n 4 -k 4", "f32_c"},
+           {"rocblas-bench -f gemm -r bf16_c -m 4 -n 4 -k 4", "bf16_c"},
            {"rocblas-bench -f gemm -r f16_r -m 4 -n 4 -k 4", "sums in fp16"},
            {"rocblas-bench -f gemm -m $M -n 4 -k 4", "no whole number"},
            {"rocblas-bench -f gemm -m 4 -n 4 -k 4 --twist 2", "'twist' is not known"},
@@ -231,6 +231,23 @@ TEST(Logs, RepresentativesCarryAllTheWeight) {
   for (const Request& request : kept.requests()) weight += request.weight;
   EXPECT_THAT(kept.requests(), SizeIs(4));
   EXPECT_EQ(weight, 300);
+}
+
+TEST(Logs, ComplexAndEightBitCallsAreRead) {
+  const std::string sizes = "transa=CUBLAS_OP_C(2) transb=CUBLAS_OP_N(0) m=4 n=8 k=16 lda=16 ldb=16 ldc=4";
+  EXPECT_THAT(
+      shapes_in(
+          cublas_record("cublasZgemm_v2", sizes, "CUBLAS_DEFAULT_MATH") +
+          cublas_record(
+              "cublasGemmEx",
+              sizes + " Atype=CUDA_R_8I(3) Btype=CUDA_R_8I(3) Ctype=CUDA_R_32I(10) computeType=CUBLAS_COMPUTE_32I(72)",
+              "CUBLAS_DEFAULT_MATH") +
+          cublaslt_record("type=R_8F_E4M3 rows=16 cols=4 ld=16", "type=R_8F_E4M3 rows=16 cols=8 ld=16",
+                          "type=R_16BF rows=4 cols=8 ld=4", "computeType=COMPUTE_32F scaleType=R_32F transa=OP_T") +
+          "./rocblas-bench -f gemm -r f32_c --transposeB C -m 4 -n 8 -k 16 --alpha 2 --alphai -1\n"
+          "MKL_VERBOSE CGEMM(N,N,4,8,16,0x7ffd10,0x1000,4,0x2000,16,0x7ffd18,0x3000,4) 1.21ms CNR:OFF\n"),
+      ElementsAre("4x8x16 complex128 CN col x1", "4x8x16 int8 TN col x1", "4x8x16 fp8 TN col x1",
+                  "4x8x16 complex64 NC col alpha=2-1i x1", "4x8x16 complex64 col x1"));
 }
 
 }  // namespace

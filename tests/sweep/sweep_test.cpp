@@ -37,6 +37,37 @@ TEST(Sweep, ReadsFilesAsPeopleSaveThem) {
   }
 }
 
+TEST(Sweep, ReadsComplexFactorsAndConjugates) {
+  EXPECT_THAT(
+      described(requests_in("size,precision,trans_a,alpha\n4,complex64,C,0.5-2i|(1e-3+2E+1j)|-i|3 i|2+0i\n")),
+      ElementsAre("4x4x4 complex64 CN alpha=0.5-2i", "4x4x4 complex64 CN alpha=0.001+20i",
+                  "4x4x4 complex64 CN alpha=0-1i", "4x4x4 complex64 CN alpha=0+3i", "4x4x4 complex64 CN alpha=2"));
+  EXPECT_THAT(described(requests_in("size,trans_a\n4,C|T\n")), ElementsAre("4x4x4 fp32 TN"));
+  EXPECT_EQ(flops(requests_in("size,precision\n10,complex128\n").at(0).problem), 8000);
+}
+
+TEST(Sweep, AQuantizedOperandCountsItsPackedBytes) {
+  EXPECT_EQ(moved_bytes(requests_in("size,precision,trans_b\n1x10x64,q4_0,T\n").at(0).problem), 256 + 20 * 18 + 40);
+}
+
+TEST(Sweep, RefusesWhatAPrecisionCannotDo) {
+  for (const auto& [columns, cells, cause] : std::vector<std::array<std::string, 3>>{
+           {"trans_b", "33,q4_0,T", "k must be a multiple of 32"},
+           {"trans_b,ldb", "32,q8_0,T,40", "ldb must be a multiple of 32"},
+           {"trans_b,ldb", "64,q8_0,T,32", "32 is too small for 64x64x64 q8_0 NT ldb=32; it must be at least 64"},
+           {"name", "32,q4_0,x", "trans_b must be T"},
+           {"trans_b,layout", "32,q4_0,T,col", "it must be row"},
+           {"activation", "8,complex64,gelu", "gelu is not defined for complex numbers"},
+           {"activation", "8,int8,silu", "int8 takes only relu"},
+           {"alpha", "8,int8,0.5", "0.5 is no whole number"},
+           {"beta", "8,fp32,1+2i", "1+2i is complex, and fp32 is not"},
+           {"beta", "8,complex64,1+xi", "'1+xi' is no number"},
+           {"output", "8,int8,fp32", "fp32 cannot hold the result of int8"}}) {
+    EXPECT_THAT(why_refused(fmt::format("size,precision,{}\n{}\n", columns, cells)),
+                AllOf(HasSubstr("s.csv:2"), HasSubstr(cause)));
+  }
+}
+
 TEST(Sweep, AQuotedNameKeepsItsCommasAndQuotes) {
   EXPECT_EQ(requests_in("name,size,precision\n\"a, \"\"b\"\"|c\",4,float\n").at(0).name, "a, \"b\"|c");
 }
@@ -72,8 +103,8 @@ TEST(Sweep, AWrongEpilogueStrideOrOutputIsRefusedAtItsCell) {
            {"size,batch,stride_b\n4,2,1.5\n", "s.csv:2: column 3 (stride_b)", "no whole number"},
            {"size,batch,stride_c\n4,2,0\n", "s.csv:2: column 3 (stride_c)", "overlap"},
            {"size,batch,ldc,stride_c\n4,3,8,4\n", "s.csv:2: column 4 (stride_c)", "matrices 0 and 2"},
-           {"size,precision,output\n4,fp64,fp32\n", "s.csv:2: column 3 (output)", "16-bit inputs"},
-           {"size,output\n4,fp16\n", "s.csv:2: column 2 (output)", "16-bit inputs"},
+           {"size,precision,output\n4,fp64,fp32\n", "s.csv:2: column 3 (output)", "fp16, bf16 and fp8"},
+           {"size,output\n4,fp16\n", "s.csv:2: column 2 (output)", "fp16, bf16 and fp8"},
            {"size,epilogue\n4,relu\n", "s.csv:1: column 2", "did you mean 'activation'"},
        }) {
     EXPECT_THAT(why_refused(text), AllOf(HasSubstr(place), HasSubstr(cause)));

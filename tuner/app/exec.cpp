@@ -14,7 +14,6 @@ namespace {
 
 constexpr auto kReasonsToPassOn = std::to_array<std::pair<Handling, const char*>>({
     {Handling::library_is_faster, "faster there by the database"},
-    {Handling::complex, "complex"},
     {Handling::irregular_batch, "long, irregular batches of small matrices"},
     {Handling::bad_arguments, "with bad or unsupported arguments"},
     {Handling::failed, "that gemmtune failed to run"},
@@ -43,7 +42,7 @@ void tell_handling(const HandledCalls& handled, const std::string& database) {
 
 }  // namespace
 
-ProgramEnd exec_program(const std::vector<std::string>& command, const std::string& database) {
+ProgramEnd exec_program(const std::vector<std::string>& command, const std::string& database, bool fp32e) {
   // A bad database is refused now, and not at the program's first call.
   if (!database.empty()) read_snapshot(database, Extent::leaders, {});
   const SharedMemory memory(sizeof(HandledCalls));
@@ -53,6 +52,7 @@ ProgramEnd exec_program(const std::vector<std::string>& command, const std::stri
   const ProgramEnd end =
       run_preloaded(command, "libgemmtune-exec.so",
                     {{HandledCalls::kVariable, memory.path()},
+                     {"GEMMTUNE_FP32E", fp32e ? "1" : "0"},
                      {"GEMMTUNE_DB", database.empty() ? "" : std::filesystem::absolute(database).string()}});
   if (end.started) tell_handling(handled, database);
   return end;

@@ -25,12 +25,16 @@ std::set<Problem> problems_for(const PrecompileOptions& options, const Chooser& 
   std::set<Problem> problems;
   for (const Problem& shape : shapes) {
     if (!options.precisions.empty() && !options.precisions.contains(shape.precision)) continue;
-    for (const bool trans_a : options.trans_a.empty() ? std::set{shape.trans_a} : options.trans_a) {
-      for (const bool trans_b : options.trans_b.empty() ? std::set{shape.trans_b} : options.trans_b) {
+    for (const Transpose op_a : options.trans_a.empty() ? std::set{shape.op_a()} : options.trans_a) {
+      for (const Transpose op_b : options.trans_b.empty() ? std::set{shape.op_b()} : options.trans_b) {
         Problem problem = with_plain_factors(shape);
-        if (std::exchange(problem.trans_a, trans_a) != trans_a) problem.lda = 0;
-        if (std::exchange(problem.trans_b, trans_b) != trans_b) problem.ldb = 0;
-        problems.insert(with_tight_defaults(problem));
+        problem.set_op_a(op_a);
+        problem.set_op_b(op_b);
+        if (problem.trans_a != shape.trans_a) problem.lda = 0;
+        if (problem.trans_b != shape.trans_b) problem.ldb = 0;
+        problem = with_tight_defaults(problem);
+        // A quantized B has only one transpose.
+        if (!problem_error(problem)) problems.insert(problem);
       }
     }
   }

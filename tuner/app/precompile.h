@@ -16,8 +16,8 @@ struct PrecompileOptions {
   std::optional<std::filesystem::path> folder;
   std::string device = "all";
   std::set<Precision> precisions;
-  std::set<bool> trans_a;
-  std::set<bool> trans_b;
+  std::set<Transpose> trans_a;
+  std::set<Transpose> trans_b;
   Limits limits;
 };
 

@@ -1,4 +1,4 @@
-// A host library behind cblas_sgemm and cblas_dgemm, on the host's clock.
+// A host library behind cblas_sgemm and its like, on the host's clock.
 
 #include <array>
 #include <cstdlib>
@@ -11,23 +11,34 @@
 namespace gemmtune {
 namespace {
 
-template <typename Real>
-using Gemm = void(int layout, int trans_a, int trans_b, int m, int n, int k, Real alpha, const Real* a, int lda,
-                  const Real* b, int ldb, Real beta, Real* c, int ldc);
+/// It takes a real factor by value, and a complex one by address.
+template <typename Number, typename Given = std::conditional_t<std::is_floating_point_v<Number>, Number, const void*>>
+using Gemm = void(int layout, int trans_a, int trans_b, int m, int n, int k, Given alpha, const Number* a, int lda,
+                  const Number* b, int ldb, Given beta, Number* c, int ldc);
 
-template <typename Real>
-std::function<void()> bind(Gemm<Real>* gemm, const CallData& operands) {
-  if (gemm == nullptr) throw CandidateFailure(Status::unsupported, "the library has no cblas_dgemm");
-  return [gemm, operands] {
+template <typename Number>
+std::function<void()> bind_cblas(const Library& library, const CallData& operands) {
+  const Precision precision = operands.problem.precision;
+  const std::string name = fmt::format("cblas_{}gemm", traits(precision).blas_letter);
+  auto* const gemm = library.find<Gemm<Number>>(name.c_str());
+  if (gemm == nullptr) throw CandidateFailure(Status::unsupported, "the library has no " + name);
+  return [gemm, operands, alpha = StoredFactor(operands.problem.alpha, precision),
+          beta = StoredFactor(operands.problem.beta, precision)] {
     constexpr int kRowMajor = 101;
-    constexpr int kPlain = 111;
-    constexpr int kTransposed = 112;
+    constexpr int kNoTranspose = 111;
+    const auto given = [](const StoredFactor& factor) {
+      if constexpr (std::is_floating_point_v<Number>) {
+        return factor.as<Number>();
+      } else {
+        return factor.address();
+      }
+    };
     const Problem& p = operands.problem;
     for (std::int64_t i = 0; i < p.batch; ++i) {
-      gemm(kRowMajor, p.trans_a ? kTransposed : kPlain, p.trans_b ? kTransposed : kPlain, p.m, p.n, p.k,
-           static_cast<Real>(p.alpha), static_cast<Real*>(operands.handles[kA]) + i * storage_of_a(p).stride, p.lda,
-           static_cast<Real*>(operands.handles[kB]) + i * storage_of_b(p).stride, p.ldb, static_cast<Real>(p.beta),
-           static_cast<Real*>(operands.handles[kC]) + i * storage_of_c(p).stride, p.ldc);
+      gemm(kRowMajor, kNoTranspose + static_cast<int>(p.op_a()), kNoTranspose + static_cast<int>(p.op_b()), p.m, p.n,
+           p.k, given(alpha), static_cast<Number*>(operands.handles[kA]) + i * storage_of_a(p).stride, p.lda,
+           static_cast<Number*>(operands.handles[kB]) + i * storage_of_b(p).stride, p.ldb, given(beta),
+           static_cast<Number*>(operands.handles[kC]) + i * storage_of_c(p).stride, p.ldc);
     }
   };
 }
@@ -49,9 +60,8 @@ class CblasBackend : public Backend {
   Target& target() override { return *target_; }
 
   std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const CallData& operands) override {
-    const auto gemm = needs_fp64(operands.problem.precision)
-                          ? bind<double>(library_.find<Gemm<double>>("cblas_dgemm"), operands)
-                          : bind<float>(library_.require<Gemm<float>>("cblas_sgemm"), operands);
+    const auto gemm = with_blas_type(operands.problem.precision,
+                                     [&]<typename Number>(Number) { return bind_cblas<Number>(library_, operands); });
     return std::make_unique<FunctionSolver>(with_epilogue(gemm, *target_, operands));
   }
 

@@ -7,10 +7,10 @@ namespace gemmtune {
 namespace {
 
 /// The order is 0 for row-major, and a transpose 0 for none. A build needs no clBLAS header.
-template <typename Real>
-using ClblasGemm = int(int order, int trans_a, int trans_b, std::size_t m, std::size_t n, std::size_t k, Real alpha,
+template <typename Number>
+using ClblasGemm = int(int order, int trans_a, int trans_b, std::size_t m, std::size_t n, std::size_t k, Number alpha,
                        cl_mem a, std::size_t offset_a, std::size_t lda, cl_mem b, std::size_t offset_b, std::size_t ldb,
-                       Real beta, cl_mem c, std::size_t offset_c, std::size_t ldc, cl_uint queue_count,
+                       Number beta, cl_mem c, std::size_t offset_c, std::size_t ldc, cl_uint queue_count,
                        cl_command_queue* queues, cl_uint wait_count, const cl_event* wait_for, cl_event* events);
 
 void check(int status) {
@@ -19,17 +19,22 @@ void check(int status) {
                          fmt::format("clBLAS gave the status {}", status));
 }
 
-template <typename Real>
-std::function<void()> bind(ClblasGemm<Real>* gemm, cl_command_queue queue, const CallData& operands) {
-  if (gemm == nullptr) throw CandidateFailure(Status::unsupported, "the library has no clblasDgemm");
+template <typename Number>
+std::function<void()> bind_clblas(const Library& library, cl_command_queue queue, const CallData& operands) {
+  const Precision precision = operands.problem.precision;
+  const std::string name = fmt::format("clblas{}gemm", capital_blas_letter(precision));
+  auto* const gemm = library.find<ClblasGemm<Number>>(name.c_str());
+  if (gemm == nullptr) throw CandidateFailure(Status::unsupported, "the library has no " + name);
+  const auto alpha = StoredFactor(operands.problem.alpha, precision).as<Number>();
+  const auto beta = StoredFactor(operands.problem.beta, precision).as<Number>();
   return [=]() mutable {
     const Problem& p = operands.problem;
     for (std::int64_t i = 0; i < p.batch; ++i) {
-      check(gemm(p.layout == Layout::col, p.trans_a, p.trans_b, p.m, p.n, p.k, static_cast<Real>(p.alpha),
+      check(gemm(p.layout == Layout::col, static_cast<int>(p.op_a()), static_cast<int>(p.op_b()), p.m, p.n, p.k, alpha,
                  static_cast<cl_mem>(operands.handles[kA]), i * storage_of_a(p).stride, p.lda,
-                 static_cast<cl_mem>(operands.handles[kB]), i * storage_of_b(p).stride, p.ldb,
-                 static_cast<Real>(p.beta), static_cast<cl_mem>(operands.handles[kC]), i * storage_of_c(p).stride,
-                 p.ldc, 1, &queue, 0, nullptr, nullptr));
+                 static_cast<cl_mem>(operands.handles[kB]), i * storage_of_b(p).stride, p.ldb, beta,
+                 static_cast<cl_mem>(operands.handles[kC]), i * storage_of_c(p).stride, p.ldc, 1, &queue, 0, nullptr,
+                 nullptr));
     }
   };
 }
@@ -44,9 +49,9 @@ class ClBlasBackend : public Backend {
 
   std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const CallData& operands) override {
     cl_command_queue queue = target_.queue().commands();
-    const auto gemm = needs_fp64(operands.problem.precision)
-                          ? bind<double>(library_.find<ClblasGemm<double>>("clblasDgemm"), queue, operands.as_given())
-                          : bind<float>(library_.require<ClblasGemm<float>>("clblasSgemm"), queue, operands.as_given());
+    const auto gemm = with_blas_type(operands.problem.precision, [&]<typename Number>(Number) {
+      return bind_clblas<Number>(library_, queue, operands.as_given());
+    });
     return std::make_unique<FunctionSolver>(with_epilogue(gemm, target_, operands));
   }
 

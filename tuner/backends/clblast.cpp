@@ -18,7 +18,7 @@ void check(CLBlastStatusCode code) {
                          reason);
 }
 
-template <typename Real, typename Gemm, typename Batched>
+template <typename Element, typename Gemm, typename Batched>
 struct Routines {
   Routines(const Library& library, char letter)
       : temp_size(library.require<decltype(CLBlastSGemmTempBufferSize)>(
@@ -30,13 +30,13 @@ struct Routines {
     const Queue& queue = target.queue();
     const Problem& p = operands.problem;
     const auto layout = p.layout == Layout::row ? CLBlastLayoutRowMajor : CLBlastLayoutColMajor;
-    const auto trans_a = p.trans_a ? CLBlastTransposeYes : CLBlastTransposeNo;
-    const auto trans_b = p.trans_b ? CLBlastTransposeYes : CLBlastTransposeNo;
+    const auto trans_a = static_cast<CLBlastTranspose>(CLBlastTransposeNo + static_cast<int>(p.op_a()));
+    const auto trans_b = static_cast<CLBlastTranspose>(CLBlastTransposeNo + static_cast<int>(p.op_b()));
     auto* const a = static_cast<cl_mem>(operands.handles[kA]);
     auto* const b = static_cast<cl_mem>(operands.handles[kB]);
     auto* const c = static_cast<cl_mem>(operands.handles[kC]);
-    const auto alpha = static_cast<Real>(p.alpha);
-    const auto beta = static_cast<Real>(p.beta);
+    const auto alpha = StoredFactor(p.alpha, p.precision).as<Element>();
+    const auto beta = StoredFactor(p.beta, p.precision).as<Element>();
     cl_command_queue commands = queue.commands();
     const auto offset = [p](auto storage_of, std::int64_t product) { return product * storage_of(p).stride; };
     // Without a buffer of ours, CLBlast allocates one in every call. It copies any matrix that has an offset.
@@ -67,13 +67,25 @@ struct Routines {
 
 struct Api {
   explicit Api(const Library& library)
-      : fp32(library, 'S'),
-        fp64(library, 'D'),
+      : routines({library, 'S'}, {library, 'D'}, {library, 'C'}, {library, 'Z'}),
         override_parameters(library.require<decltype(CLBlastOverrideParameters)>("CLBlastOverrideParameters")) {}
 
-  Routines<float, decltype(CLBlastSgemmWithTempBuffer), decltype(CLBlastSgemmStridedBatched)> fp32;
-  Routines<double, decltype(CLBlastDgemmWithTempBuffer), decltype(CLBlastDgemmStridedBatched)> fp64;
+  std::tuple<Routines<cl_float, decltype(CLBlastSgemmWithTempBuffer), decltype(CLBlastSgemmStridedBatched)>,
+             Routines<cl_double, decltype(CLBlastDgemmWithTempBuffer), decltype(CLBlastDgemmStridedBatched)>,
+             Routines<cl_float2, decltype(CLBlastCgemmWithTempBuffer), decltype(CLBlastCgemmStridedBatched)>,
+             Routines<cl_double2, decltype(CLBlastZgemmWithTempBuffer), decltype(CLBlastZgemmStridedBatched)>>
+      routines;
   decltype(CLBlastOverrideParameters)* override_parameters;
+
+  [[nodiscard]] std::function<void()> bind(OpenClTarget& target, const CallData& operands) const {
+    const auto& [s, d, c, z] = routines;
+    switch (traits(operands.problem.precision).blas_letter) {
+      case 'd': return d.bind(target, operands);
+      case 'c': return c.bind(target, operands);
+      case 'z': return z.bind(target, operands);
+      default: return s.bind(target, operands);
+    }
+  }
 };
 
 class ClBlastBackend : public Backend {
@@ -90,9 +102,7 @@ class ClBlastBackend : public Backend {
     const bool fp64 = needs_fp64(operands.problem.precision);
     const int number = ++solvers_;
     apply(candidate.configuration, fp64, number);
-    const auto gemm = failing_as(Status::launch_failed, [&] {
-      return fp64 ? api_.fp64.bind(target_, operands.as_given()) : api_.fp32.bind(target_, operands.as_given());
-    });
+    const auto gemm = failing_as(Status::launch_failed, [&] { return api_.bind(target_, operands.as_given()); });
     return std::make_unique<FunctionSolver>(with_epilogue(
         [this, gemm, configuration = candidate.configuration, fp64, number] {
           apply(configuration, fp64, number);

@@ -19,6 +19,8 @@ constexpr int kDefaultAlgorithm = -1;
 constexpr int kFullPrecisionReductions = 16;
 
 void check_cublas(int status) {
+  constexpr int kNotSupported = 15;
+  if (status == kNotSupported) throw CandidateFailure(Status::unsupported, "cuBLAS does not support this problem");
   if (status != 0) throw CandidateFailure(Status::launch_failed, fmt::format("cuBLAS gave the status {}", status));
 }
 
@@ -37,28 +39,28 @@ class CublasBackend : public Backend {
   Target& target() override { return *target_; }
 
   std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const CallData& operands) override {
-    return std::make_unique<FunctionSolver>(with_epilogue(
-        [this, operands] { needs_fp64(operands.problem.precision) ? call<double>(operands) : call<float>(operands); },
-        *target_, operands));
+    return std::make_unique<FunctionSolver>(with_epilogue([this, operands] { call(operands); }, *target_, operands));
   }
 
  private:
   /// cuBLAS is column-major, so it computes the transpose: B comes first.
-  template <typename Real>
   void call(const CallData& o) const {
     const Problem& p = o.problem;
-    const auto alpha = static_cast<Real>(p.alpha);
-    const auto beta = static_cast<Real>(p.beta);
+    const StoredFactor alpha(p.alpha, p.precision);
+    const StoredFactor beta(p.beta, p.precision);
+    const int op_a = static_cast<int>(p.op_a());
+    const int op_b = static_cast<int>(p.op_b());
     const PrecisionTraits& types = traits(p.precision);
     const int a = traits(types.a).cuda_type;
     const int b = traits(types.b).cuda_type;
     const int c = traits(p.c_type()).cuda_type;
     const int compute = types.cublas_compute_type;
     check_cublas(p.batch == 1
-                     ? gemm_(handle_, p.trans_b, p.trans_a, p.n, p.m, p.k, &alpha, o.handles[kB], b, p.ldb,
-                             o.handles[kA], a, p.lda, &beta, o.handles[kC], c, p.ldc, compute, kDefaultAlgorithm)
-                     : batched_(handle_, p.trans_b, p.trans_a, p.n, p.m, p.k, &alpha, o.handles[kB], b, p.ldb,
-                                storage_of_b(p).stride, o.handles[kA], a, p.lda, storage_of_a(p).stride, &beta,
+                     ? gemm_(handle_, op_b, op_a, p.n, p.m, p.k, alpha.address(), o.handles[kB], b, p.ldb,
+                             o.handles[kA], a, p.lda, beta.address(), o.handles[kC], c, p.ldc, compute,
+                             kDefaultAlgorithm)
+                     : batched_(handle_, op_b, op_a, p.n, p.m, p.k, alpha.address(), o.handles[kB], b, p.ldb,
+                                storage_of_b(p).stride, o.handles[kA], a, p.lda, storage_of_a(p).stride, beta.address(),
                                 o.handles[kC], c, p.ldc, storage_of_c(p).stride, p.batch, compute, kDefaultAlgorithm));
   }
 

@@ -119,8 +119,8 @@ class CublasLtBackend : public Backend {
     const PrecisionTraits& types = traits(p.precision);
     const Descriptor operation(library_, "cublasLtMatmulDesc", types.cublas_compute_type,
                                traits(types.accumulator).cuda_type);
-    operation.set(kTransposeFirst, std::int32_t{p.trans_b});
-    operation.set(kTransposeSecond, std::int32_t{p.trans_a});
+    operation.set(kTransposeFirst, static_cast<std::int32_t>(p.op_b()));
+    operation.set(kTransposeSecond, static_cast<std::int32_t>(p.op_a()));
     operation.set(kEpilogue, epilogue);
     if ((epilogue & kBiasEpilogue) != 0) operation.set(kBiasPointer, operands.handles[kBias]);
     const std::vector<Operand> list = operands_of(p);
@@ -138,19 +138,16 @@ class CublasLtBackend : public Backend {
                                                                         c.get(), c.get(), preferences.get(),
                                                                         kMostAlgorithms, results.data(), &found) != 0)
       return {};
-    const auto factor = [&](double value) {
-      return needs_fp64(p.precision) ? std::shared_ptr<void>(std::make_shared<double>(value))
-                                     : std::make_shared<float>(static_cast<float>(value));
-    };
+    const StoredFactor alpha(p.alpha, p.precision);
+    const StoredFactor beta(p.beta, p.precision);
     std::vector<std::function<void()>> calls;
     for (const HeuristicResult& result : std::span(results).first(found)) {
       if (result.status != 0) continue;
-      calls.emplace_back(
-          [this, operation, a, b, c, result, at = operands.handles, alpha = factor(p.alpha), beta = factor(p.beta)] {
-            check_lt(matmul_(handle_, operation.get(), alpha.get(), at[kB], b.get(), at[kA], a.get(), beta.get(),
-                             at[kC], c.get(), at[kC], c.get(), result.algorithm.data(), workspace_->handle(),
-                             kCublasWorkspaceBytes, nullptr));
-          });
+      calls.emplace_back([this, operation, a, b, c, result, at = operands.handles, alpha, beta] {
+        check_lt(matmul_(handle_, operation.get(), alpha.address(), at[kB], b.get(), at[kA], a.get(), beta.address(),
+                         at[kC], c.get(), at[kC], c.get(), result.algorithm.data(), workspace_->handle(),
+                         kCublasWorkspaceBytes, nullptr));
+      });
     }
     return calls;
   }

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <cctype>
+#include <cstring>
 #include <memory>
 #include <string>
 
 #include "tuner/backends/backend.h"
 #include "tuner/backends/library.h"
+#include "tuner/opencl/api.h"
+#include "tuner/space/call.h"
 
 /// Each kind's entry points. A `*_version` function also throws if the library lacks a symbol that is needed.
 namespace gemmtune {
@@ -37,6 +41,43 @@ inline std::function<void()> with_epilogue(std::function<void()> call, Target& t
     pass();
   };
 }
+
+/// Calls the function with a value of the OpenCL type that the precision's BLAS routine takes.
+template <typename Function>
+auto with_blas_type(Precision precision, const Function& function) {
+  switch (traits(precision).blas_letter) {
+    case 'd': return function(cl_double{});
+    case 'c': return function(cl_float2{});
+    case 'z': return function(cl_double2{});
+    default: return function(cl_float{});
+  }
+}
+
+/// The S of CLBlastSgemm.
+inline char capital_blas_letter(Precision precision) {
+  return static_cast<char>(std::toupper(traits(precision).blas_letter));
+}
+
+/// A factor in the type of the precision's accumulator, for a library that takes it by address.
+class StoredFactor {
+ public:
+  StoredFactor(Factor factor, Precision precision) {
+    std::visit([&](auto value) { std::memcpy(bytes_.data(), &value, sizeof value); },
+               as_scalar(factor, traits(precision).accumulator));
+  }
+
+  [[nodiscard]] const void* address() const { return bytes_.data(); }
+
+  template <typename Number>
+  [[nodiscard]] Number as() const {
+    Number number;
+    std::memcpy(&number, address(), sizeof number);
+    return number;
+  }
+
+ private:
+  alignas(cl_double2) std::array<std::byte, sizeof(cl_double2)> bytes_{};
+};
 
 /// A solver that is one function.
 class FunctionSolver : public Solver {

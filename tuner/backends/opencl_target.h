@@ -18,6 +18,9 @@ class OpenClTarget : public Target {
   std::span<std::byte> staging() override;
   Seconds time(const std::function<void()>& calls) override;
   void flush_caches() override;
+  [[nodiscard]] bool has_subnormals() const override {
+    return (queue_.device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_DENORM) != 0;
+  }
   std::function<void()> epilogue_pass(const Problem& problem, const std::vector<void*>& handles) override;
 
  private:

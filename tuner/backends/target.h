@@ -51,6 +51,8 @@ class Target {
   virtual Seconds time(const std::function<void()>& calls) = 0;
   /// Pushes the matrices out of the caches, and waits for that.
   virtual void flush_caches() = 0;
+  /// Whether its fp32 arithmetic has subnormal numbers. OpenCL lets a device take them for 0.
+  [[nodiscard]] virtual bool has_subnormals() const { return true; }
   /// What starts one pass over a row-major problem's C that applies its bias and activation.
   virtual std::function<void()> epilogue_pass(const Problem& problem, const std::vector<void*>& handles) = 0;
 

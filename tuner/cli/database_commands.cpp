@@ -194,9 +194,9 @@ ExitStatus precompile_command(CommandLine& line) {
   line.list({"--sweep", "FILE", "These problems, in place of the tuned ones; may be repeated"}, options.view.sweeps);
   line.value({"--precision", "A|B", "Only the problems of these precisions"}, options.precisions,
              parse_set<parse_precision>);
-  line.value({"--trans-a", "N|T", "The transposes of A to prepare each shape for (as tuned)"}, options.trans_a,
+  line.value({"--trans-a", "N|T|C", "The transposes of A to prepare each shape for (as tuned)"}, options.trans_a,
              parse_set<parse_transpose>);
-  line.value({"--trans-b", "N|T", "The same for B"}, options.trans_b, parse_set<parse_transpose>);
+  line.value({"--trans-b", "N|T|C", "The same for B"}, options.trans_b, parse_set<parse_transpose>);
   add_limits(line, options.limits);
   const Format format = parse_with_format(line);
   return print(precompile_choices(options), format);

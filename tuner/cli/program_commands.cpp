@@ -20,9 +20,11 @@ ExitStatus exec_command(CommandLine& line) {
   const CommandLine::Binding& option = line.value(
       {"--db", "FILE", "The database; if the default one is absent, the built-in kernels are used", "gemmtune.db"},
       database, database_name);
+  bool fp32e = false;
+  line.flag("--fp32e", "Serve fp32 calls in fp32e, that is, by any method that is as accurate", fp32e);
   const std::vector<std::string> command = line.parse_with_program();
   if (std::error_code absent; !option.given && !std::filesystem::exists(database, absent)) database.clear();
-  return static_cast<ExitStatus>(end_like(exec_program(command, database)));
+  return static_cast<ExitStatus>(end_like(exec_program(command, database, fp32e)));
 }
 
 }  // namespace gemmtune

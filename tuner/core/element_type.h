@@ -6,7 +6,7 @@
 
 namespace gemmtune {
 
-/// How one number lies in memory.
+/// How one number lies in memory, or one block of numbers that share a scale.
 enum class ElementType {
   int8,
   uint8,
@@ -19,7 +19,12 @@ enum class ElementType {
   float16,
   float32,
   float64,
-  bfloat16
+  bfloat16,
+  float8,
+  complex64,
+  complex128,
+  q8_0,
+  q4_0
 };
 
 struct ElementTraits {
@@ -27,7 +32,12 @@ struct ElementTraits {
   const char* opencl_name;
   std::int64_t bytes;
   bool is_floating;
-  int cuda_type;  ///< Its cudaDataType.
+  int cuda_type;           ///< Its cudaDataType.
+  std::int64_t parts = 1;  ///< 2 for a complex number, whose real part comes first.
+  std::int64_t block = 1;  ///< The neighbours in a line that are stored together in those bytes.
+
+  /// The real numbers that those bytes stand for.
+  [[nodiscard]] constexpr std::int64_t reals() const { return parts * block; }
 };
 
 inline constexpr auto kElementTypes = std::to_array<ElementTraits>({
@@ -43,6 +53,11 @@ inline constexpr auto kElementTypes = std::to_array<ElementTraits>({
     {"fp32", "float", 4, true, 0},
     {"fp64", "double", 8, true, 1},
     {"bf16", "ushort", 2, true, 14},  // OpenCL has no bfloat16, so kernels see its bits.
+    {"fp8", "uchar", 1, true, 28},    // E4M3, likewise.
+    {"complex64", "float2", 8, true, 4, 2},
+    {"complex128", "double2", 16, true, 5, 2},
+    {"q8_0", "uchar", 34, true, -1, 1, 32},  // ggml's blocks, which CUDA has no type for.
+    {"q4_0", "uchar", 18, true, -1, 1, 32},
 });
 
 constexpr const ElementTraits& traits(ElementType type) { return kElementTypes.at(static_cast<std::size_t>(type)); }

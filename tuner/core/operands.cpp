@@ -14,6 +14,50 @@ std::int64_t first_overlap(const Storage& c, std::int64_t matrices) {
   return 0;
 }
 
+Storage in_blocks(const Storage& storage, ElementType type) {
+  const std::int64_t block = traits(type).block;
+  return {storage.lines, storage.length / block, storage.ld / block, storage.stride / block};
+}
+
+/// What the precision's numbers cannot do.
+std::optional<ProblemError> arithmetic_error(const Problem& p) {
+  const char* precision = traits(p.precision).name;
+  if (p.fp32_output && !has_narrow_c(p.precision)) {
+    return ProblemError{"output",
+                        fmt::format("fp32 cannot hold the result of {}; it is for fp16, bf16 and fp8", precision)};
+  }
+  for (const auto& [column, factor] : {std::pair{"alpha", p.alpha}, {"beta", p.beta}}) {
+    if (factor.im != 0 && !is_complex(p.precision))
+      return ProblemError{column, fmt::format("{} is complex, and {} is not", describe(factor), precision)};
+    if (is_integer(p.precision) && !is_whole(factor)) {
+      return ProblemError{column, fmt::format("{} is no whole number of 32 bits, which {} needs to stay exact",
+                                              describe(factor), precision)};
+    }
+  }
+  if (p.activation != Activation::none && is_complex(p.precision))
+    return ProblemError{"activation", fmt::format("{} is not defined for complex numbers", name_of(p.activation))};
+  if (p.activation != Activation::none && p.activation != Activation::relu && is_integer(p.precision)) {
+    return ProblemError{"activation", fmt::format("{} gives no whole numbers, so {} takes only relu",
+                                                  name_of(p.activation), precision)};
+  }
+  return std::nullopt;
+}
+
+/// A quantized B has a line of whole blocks for each column of C.
+std::optional<ProblemError> block_error(const Problem& p) {
+  const std::int64_t block = b_block(p.precision);
+  if (block == 1) return std::nullopt;
+  const std::string rule = fmt::format("{} stores B in blocks of {} along K", name_of(p.precision), block);
+  if (p.layout != Layout::row) return ProblemError{"layout", "col does not fit: " + rule + ", so it must be row"};
+  if (!p.trans_b) return ProblemError{"trans_b", "N does not fit: " + rule + ", so trans_b must be T"};
+  for (const auto& [column, size] : {std::pair{"k", p.k}, {"ldb", p.ldb}, {"stride_b", p.stride_b.value_or(0)}}) {
+    if (size % block != 0)
+      return ProblemError{
+          column, fmt::format("{} does not fit: {}, so {} must be a multiple of {}", size, rule, column, block)};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 double Operand::bytes() const {
@@ -33,7 +77,7 @@ bool Operand::overlaps() const { return first_overlap(storage, matrices) != 0; }
 std::vector<Operand> operands_of(const Problem& p) {
   const PrecisionTraits& types = traits(p.precision);
   std::vector<Operand> operands{{"a", "A", Role::input, types.a, storage_of_a(p), p.batch},
-                                {"b", "B", Role::input, types.b, storage_of_b(p), p.batch},
+                                {"b", "B", Role::input, types.b, in_blocks(storage_of_b(p), types.b), p.batch},
                                 {"c", "C", Role::output, p.c_type(), storage_of_c(p), p.batch}};
   if (p.bias != Bias::none) {
     const std::int64_t length = p.bias == Bias::m ? p.m : p.n;
@@ -49,15 +93,15 @@ double total_bytes(const std::vector<Operand>& operands) {
 }
 
 std::optional<ProblemError> problem_error(const Problem& problem) {
-  if (problem.fp32_output && traits(traits(problem.precision).c).bytes > 4) {
-    return ProblemError{"output", fmt::format("fp32 would narrow the result of {}; it is for 16-bit inputs",
-                                              name_of(problem.precision))};
-  }
+  if (auto error = arithmetic_error(problem)) return error;
+  if (auto error = block_error(problem)) return error;
   for (const Operand& operand : operands_of(problem)) {
     const Storage& storage = operand.storage;
     if (storage.ld < storage.length) {
-      return ProblemError{"ld" + operand.name, fmt::format("{} is too small for {}; it must be at least {}", storage.ld,
-                                                           describe(problem), storage.length)};
+      const std::int64_t block = traits(operand.type).block;
+      return ProblemError{"ld" + operand.name,
+                          fmt::format("{} is too small for {}; it must be at least {}", storage.ld * block,
+                                      describe(problem), storage.length * block)};
     }
     if (const std::int64_t other = operand.role == Role::output ? first_overlap(storage, operand.matrices) : 0) {
       return ProblemError{

@@ -23,7 +23,7 @@ struct Operand {
   std::string label;  ///< As messages call it.
   Role role = Role::input;
   ElementType type = ElementType::float32;
-  Storage storage;
+  Storage storage;  ///< For a quantized type it counts blocks.
   std::int64_t matrices = 1;
 
   /// The whole buffer, with the padding after its last line.

@@ -42,6 +42,7 @@ Problem with_tight_defaults(Problem problem) {
   settle(storage_of_b(problem), problem.ldb, problem.stride_b);
   settle(storage_of_c(problem), problem.ldc, problem.stride_c);
   if (traits(problem.precision).c == ElementType::float32) problem.fp32_output = false;
+  if (!is_complex(problem.precision)) problem.conj_a = problem.conj_b = false;
   return problem;
 }
 
@@ -59,6 +60,7 @@ Problem as_row_major(const Problem& problem) {
     result.layout = Layout::row;
     std::swap(result.m, result.n);
     std::swap(result.trans_a, result.trans_b);
+    std::swap(result.conj_a, result.conj_b);
     std::swap(result.lda, result.ldb);
     std::swap(result.stride_a, result.stride_b);
     if (problem.bias != Bias::none) result.bias = problem.bias == Bias::m ? Bias::n : Bias::m;
@@ -75,7 +77,16 @@ double moved_bytes(const Problem& p) {
 
 double flops(const Problem& p) {
   if (!p.is_gemm()) return p.stated_flops;
-  return 2.0 * static_cast<double>(p.m * p.n) * static_cast<double>(p.k * p.batch);
+  return (is_complex(p.precision) ? 8 : 2) * static_cast<double>(p.m * p.n) * static_cast<double>(p.k * p.batch);
+}
+
+bool is_whole(Factor factor) {
+  using Limits = std::numeric_limits<std::int32_t>;
+  return factor == std::trunc(factor.re) && factor.re >= Limits::min() && factor.re <= Limits::max();
+}
+
+std::string describe(Factor factor) {
+  return factor.im == 0 ? fmt::format("{}", factor.re) : fmt::format("{}{:+}i", factor.re, factor.im);
 }
 
 std::string problem_id(const Problem& p) {
@@ -83,8 +94,8 @@ std::string problem_id(const Problem& p) {
     return fingerprint(join({p.family, describe(p.sizes), name_of(p.precision), name_of(p.cache)}, "\n"));
   return fingerprint(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {}", p.m, p.n, p.k, p.batch,
                                  name_of(p.precision), name_of(p.layout), p.trans_a, p.trans_b, p.lda, p.ldb, p.ldc,
-                                 p.alpha, p.beta, name_of(p.cache)) +
-                     extensions_of(p));
+                                 describe(p.alpha), describe(p.beta), name_of(p.cache)) +
+                     extensions_of(p) + (p.conj_a ? " conj_a" : "") + (p.conj_b ? " conj_b" : ""));
 }
 
 std::string describe(const Problem& p) {
@@ -93,14 +104,14 @@ std::string describe(const Problem& p) {
            (p.precision == Precision::fp32 ? "" : " " + name_of(p.precision)) + (p.cache == Cache::cold ? " cold" : "");
   }
   std::string text = fmt::format("{}x{}x{} {}", p.m, p.n, p.k, name_of(p.precision));
-  if (p.trans_a || p.trans_b) text += fmt::format(" {}{}", p.trans_a ? 'T' : 'N', p.trans_b ? 'T' : 'N');
+  if (p.trans_a || p.trans_b) text += ' ' + name_of(p.op_a()) + name_of(p.op_b());
   if (p.layout == Layout::col) text += " col";
   if (p.batch != 1) text += fmt::format(" batch={}", p.batch);
   if (p.lda != storage_of_a(p).length) text += fmt::format(" lda={}", p.lda);
   if (p.ldb != storage_of_b(p).length) text += fmt::format(" ldb={}", p.ldb);
   if (p.ldc != storage_of_c(p).length) text += fmt::format(" ldc={}", p.ldc);
-  if (p.alpha != 1) text += fmt::format(" alpha={}", p.alpha);
-  if (p.beta != 0) text += fmt::format(" beta={}", p.beta);
+  if (p.alpha != 1) text += " alpha=" + describe(p.alpha);
+  if (p.beta != 0) text += " beta=" + describe(p.beta);
   text += extensions_of(p);
   if (p.cache == Cache::cold) text += " cold";
   return text;

@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <tuple>
+#include "tuner/core/factor.h"
 #include "tuner/core/precision.h"
 
 namespace gemmtune {
@@ -19,6 +20,14 @@ enum class Bias { none, m, n };
 /// `gelu` is the form with tanh.
 enum class Activation { none, relu, gelu, silu };
 
+/// What op() does to a matrix, in the order of BLAS.
+enum class Transpose { none, plain, conjugate };
+
+template <>
+struct Names<Transpose> {
+  static constexpr auto kWhat = "transpose";
+  static constexpr std::array kNames{"N", "T", "C"};
+};
 template <>
 struct Names<Layout> {
   static constexpr auto kWhat = "layout";
@@ -58,8 +67,8 @@ struct Problem {
   std::int64_t lda = 0;
   std::int64_t ldb = 0;
   std::int64_t ldc = 0;
-  double alpha = 1;
-  double beta = 0;
+  Factor alpha = 1;
+  Factor beta = 0;
   Cache cache = Cache::warm;
   Bias bias = Bias::none;
   Activation activation = Activation::none;
@@ -67,6 +76,8 @@ struct Problem {
   Stride stride_b;
   Stride stride_c;
   bool fp32_output = false;  ///< C is fp32, in place of the precision's narrower type.
+  bool conj_a = false;       ///< The transpose is the conjugate one.
+  bool conj_b = false;
 
   // A problem that is no GEMM has these, a precision and a cache state. Its other members keep their defaults.
   std::string family;  ///< Shared by the kernels that solve it; empty for a GEMM.
@@ -80,9 +91,18 @@ struct Problem {
   /// The type of C and of the bias.
   [[nodiscard]] ElementType c_type() const { return fp32_output ? ElementType::float32 : traits(precision).c; }
 
+  [[nodiscard]] Transpose op_a() const { return static_cast<Transpose>(trans_a ? 1 + int{conj_a} : 0); }
+  [[nodiscard]] Transpose op_b() const { return static_cast<Transpose>(trans_b ? 1 + int{conj_b} : 0); }
+  void set_op_a(Transpose op) {
+    std::tie(trans_a, conj_a) = std::pair(op != Transpose::none, op == Transpose::conjugate);
+  }
+  void set_op_b(Transpose op) {
+    std::tie(trans_b, conj_b) = std::pair(op != Transpose::none, op == Transpose::conjugate);
+  }
+
   [[nodiscard]] auto identity() const {
     return std::tie(family, precision, m, n, k, batch, layout, trans_a, trans_b, lda, ldb, ldc, alpha, beta, sizes,
-                    cache, bias, activation, stride_a, stride_b, stride_c, fp32_output);
+                    cache, bias, activation, stride_a, stride_b, stride_c, fp32_output, conj_a, conj_b);
   }
   auto operator<=>(const Problem& other) const { return identity() <=> other.identity(); }
   bool operator==(const Problem& other) const { return identity() == other.identity(); }
@@ -101,7 +121,7 @@ Storage storage_of_b(const Problem& problem);
 Storage storage_of_c(const Problem& problem);
 
 /// The one spelling of the problem. A leading dimension that is 0, or is too small but cannot matter, gets its least
-/// value. Strides and an output that change nothing are dropped.
+/// value. Strides, an output and conjugates that change nothing are dropped.
 Problem with_tight_defaults(Problem problem);
 
 /// The problem as every variant sees it: a column-major product is the row-major product of the transposes.
@@ -115,6 +135,11 @@ double moved_bytes(const Problem& problem);
 
 /// The product of the same sizes with packed matrices, no epilogue and the precision's own output.
 Problem plain_product(Problem problem);
+
+/// Whether an int32 can hold the factor.
+bool is_whole(Factor factor);
+/// "1.5" or "1.5-2i".
+std::string describe(Factor factor);
 
 /// The same on every machine.
 std::string problem_id(const Problem& problem);

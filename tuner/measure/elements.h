@@ -40,36 +40,42 @@ struct BFloat {
   explicit operator double() const { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
 };
 
-/// Calls the function with a value of the C++ type that stands for the element type.
+/// E4M3: a sign, four bits of exponent and three of fraction. It has no infinity, and its largest magnitude is NaN.
+struct Float8 {
+  std::uint8_t bits = 0;
+
+  Float8() = default;
+  /// Rounds towards zero. For inputs only: finite and within its range.
+  explicit Float8(double value) {
+    const Half half(value * 0x1p-8);
+    bits = ((half.bits >> 8U) & 0x80U) | ((half.bits >> 7U) & 0x7fU);
+  }
+
+  explicit operator double() const {
+    Half half;
+    half.bits = (bits & 0x80U) << 8U | (bits & 0x7fU) << 7U;
+    return (bits & 0x7fU) == 0x7fU ? NAN : static_cast<double>(half) * 0x1p8;
+  }
+};
+
+/// Calls the function with a value of the C++ type that stands for the element type, or for one part of a complex one.
+/// A quantized type has none.
 template <typename Function>
 void with_element(ElementType type, const Function& function) {
   using Types = std::tuple<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t,
-                           std::int64_t, std::uint64_t, Half, float, double, BFloat>;
+                           std::int64_t, std::uint64_t, Half, float, double, BFloat, Float8, float, double>;
   int place = 0;
   std::apply([&](auto... each) { ((place++ == static_cast<int>(type) ? function(each) : void()), ...); }, Types());
 }
 
-inline void encode(std::span<const double> values, ElementType type, std::byte* into) {
-  with_element(type, [&]<typename Element>(Element) {
-    std::ranges::transform(values, reinterpret_cast<Element*>(into), [](double value) { return Element(value); });
-  });
-}
-
-inline void decode(const std::byte* from, ElementType type, std::span<double> values) {
-  with_element(type, [&]<typename Element>(Element) {
-    std::ranges::transform(std::span(reinterpret_cast<const Element*>(from), values.size()), values.begin(),
-                           [](Element one) { return static_cast<double>(one); });
-  });
-}
+/// The values are whole elements: both parts of a complex number, and all the weights of a block.
+void encode(std::span<const double> values, ElementType type, std::byte* into);
+void decode(const std::byte* from, ElementType type, std::span<double> values);
 
 /// The most values that the reference converts at once.
 inline constexpr std::int64_t kRunLength = 512;
 
 /// Gives up to kRunLength values what is left of them once they are stored.
-inline void round_to(ElementType type, std::span<double> values) {
-  alignas(double) std::array<std::byte, kRunLength * sizeof(double)> stored;
-  encode(values, type, stored.data());
-  decode(stored.data(), type, values);
-}
+void round_to(ElementType type, std::span<double> values);
 
 }  // namespace gemmtune

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <mutex>
 #include <numbers>
 #include <optional>
 
-#include "tuner/core/parallel.h"
-#include "tuner/measure/inputs.h"
+#include "tuner/measure/reference_product.h"
 
 namespace gemmtune {
 namespace {
@@ -22,6 +22,7 @@ struct Mismatch {
   double found = 0;
   double expected = 0;
   double tolerance = 0;
+  std::int64_t part = 0;  ///< 1 for an imaginary one.
 
   bool operator<(const Mismatch& other) const { return address < other.address; }
 };
@@ -32,6 +33,8 @@ struct Comparison {
 
   void add(const Mismatch& mismatch) { first_mismatch = std::min(first_mismatch.value_or(mismatch), mismatch); }
 };
+
+double magnitude(Factor factor) { return std::abs(factor.re) + std::abs(factor.im); }
 
 ErrorTerms error_terms(const Problem& problem) {
   ErrorTerms terms = traits(problem.precision).error;
@@ -45,10 +48,16 @@ ErrorTerms error_terms(const Problem& problem) {
 /// Before the activation an element may be off by this, and by a share of |alpha AB| + |beta C| + |bias|.
 double absolute_tolerance(const Problem& problem) {
   const ErrorTerms terms = error_terms(problem);
-  const auto k = static_cast<double>(problem.k);
+  const auto k = static_cast<double>(problem.k * traits(problem.c_type()).parts);
   const double summing = 2.5 * k + 4 + (terms.truncates ? k * std::sqrt(k) / 4 : 0);
-  return std::abs(problem.alpha) * (terms.sum_unit * summing + terms.input_unit * (1.5 * std::sqrt(k) + 2)) +
+  return magnitude(problem.alpha) * (terms.sum_unit * summing + terms.input_unit * (1.5 * std::sqrt(k) + 2)) +
          terms.absolute;
+}
+
+/// On hard inputs an element may be off by this share of |A| |B|.
+double share_of_magnitudes(const Problem& problem) {
+  const auto k = static_cast<double>(problem.k);
+  return error_terms(problem).sum_unit * (std::min(k, 4 * std::sqrt(k)) + 4);
 }
 
 /// Applies the activation to the expected value, and widens the tolerance by what it can add to an error.
@@ -69,16 +78,17 @@ void activate(Activation activation, double sum_unit, double& value, double& tol
 
 class GemmReference : public Reference {
  public:
-  explicit GemmReference(const Problem& given) : layout_(given.layout), problem_(as_row_major(given)) {}
+  GemmReference(const Problem& given, InputKind kind)
+      : layout_(given.layout), problem_(as_row_major(given)), kind_(kind) {}
 
   [[nodiscard]] bool has_contents(std::size_t operand) const override { return operand != kC || problem_.beta != 0; }
 
   void generate(std::size_t operand, std::int64_t first, std::span<std::byte> into) const override {
-    gemmtune::generate(problem_, static_cast<GemmOperand>(operand), first, into);
+    gemmtune::generate(problem_, static_cast<GemmOperand>(operand), kind_, first, into);
   }
 
   double compare(std::size_t /*operand*/, const std::function<void(const PieceWork&)>& read) override {
-    if (products_.empty()) multiply();
+    if (column_sources_.empty()) prepare();
     Comparison all;
     std::mutex mutex;
     read([&](std::int64_t first, std::span<std::byte> piece) {
@@ -88,68 +98,77 @@ class GemmReference : public Reference {
       if (part.first_mismatch) all.add(*part.first_mismatch);
     });
     if (all.first_mismatch) throw CandidateFailure(Status::wrong, explain(*all.first_mismatch));
-    const double typical = std::abs(problem_.alpha) * std::sqrt(problem_.k) / 3 + std::abs(problem_.beta) / 2 +
-                           (biases_.empty() ? 0 : 0.5);
+    if (kind_ != InputKind::uniform) return all.max_error;
+    const double typical = magnitude(problem_.alpha) * std::sqrt(problem_.k * parts_) / 3 +
+                           magnitude(problem_.beta) / 2 + (biases_.empty() ? 0 : 0.5);
     return typical > 0 ? all.max_error / typical : all.max_error;
   }
 
  private:
-  void multiply() {
+  void prepare() {
     for (std::int64_t product = 0; product < problem_.batch; ++product) {
-      for (std::int64_t j = 0; j < problem_.n; ++j) {
-        column_sources_.push_back(
-            {static_cast<std::int32_t>(b_.original_of(product, j)), static_cast<float>(b_.sign_of(product, j))});
+      for (std::int64_t j = 0; j < problem_.n * parts_; ++j) {
+        column_sources_.push_back({static_cast<std::int32_t>(b_.original_of(product, j / parts_) * parts_ + j % parts_),
+                                   static_cast<float>(b_.sign_of(product, j / parts_))});
       }
     }
     if (problem_.bias != Bias::none) {
       std::vector<std::byte> stored(static_cast<std::size_t>(operands_[kBias].bytes()));
       generate(kBias, 0, stored);
-      biases_.resize(operands_[kBias].storage.length);
+      biases_.resize(operands_[kBias].storage.length * parts_);
       decode(stored.data(), operands_[kBias].type, biases_);
     }
-    const std::int64_t rows = a_.originals();
-    products_.resize(rows * columns_);
-    // Each piece has whole rows, so that the order of the sums does not depend on the threads.
-    constexpr std::int64_t kRowsInPiece = 16;
-    in_parallel(rows, kRowsInPiece, [&](std::int64_t first, std::int64_t last) {
-      std::vector<double> a(last - first);
-      std::vector<double> b(columns_);
-      for (std::int64_t depth = 0; depth < problem_.k; ++depth) {
-        for (std::int64_t i = first; i < last; ++i) a[i - first] = a_.element(i, depth);
-        for (std::int64_t j = 0; j < columns_; ++j) b[j] = b_.element(j, depth);
-        round_to(operands_[kA].type, a);
-        round_to(operands_[kB].type, b);
-        for (std::int64_t i = first; i < last; ++i) {
-          const double factor = a[i - first];
-          double* const sums = &products_[i * columns_];
-          for (std::size_t j = 0; j < b.size(); ++j) sums[j] += factor * b[j];
-        }
-      }
-    });
+    product_ = reference_product(problem_, kind_);
   }
 
+  /// `found` has both parts of a complex element.
   void compare_run(const LineRun& run, std::int64_t address, std::span<const double> found, Comparison& result) const {
-    std::array<double, kRunLength> old;
-    for (std::int64_t j = 0; j < run.count; ++j)
-      old[j] = problem_.beta == 0 ? 0 : uniform(kC, run.product * problem_.m + run.line, run.place + j);
-    if (problem_.beta != 0) round_to(operands_[kC].type, std::span(old).first(run.count));
-    const double* const products = &products_[a_.original_of(run.product, run.line) * columns_];
-    const ColumnSource* const sources = &column_sources_[run.product * problem_.n + run.place];
-    const double factor = a_.sign_of(run.product, run.line) * problem_.alpha;
+    std::array<double, kRunLength> old{};
+    if (problem_.beta != 0) {
+      generate_result(problem_, kC, run, std::span(old).first(found.size()));
+      round_to(operands_[kC].type, std::span(old).first(found.size()));
+    }
+    const double* const products = &product_.values[a_.original_of(run.product, run.line) * product_.width];
+    const ColumnSource* const sources = &column_sources_[(run.product * problem_.n + run.place) * parts_];
+    const double sign = a_.sign_of(run.product, run.line);
     double largest = result.max_error;
-    for (std::int64_t j = 0; j < run.count; ++j) {
-      const double product = factor * sources[j].sign * products[sources[j].original];
-      const double scaled = problem_.beta * old[j];
-      const double bias = biases_.empty() ? 0 : biases_[problem_.bias == Bias::m ? run.line : run.place + j];
-      double expected = product + scaled + bias;
-      double allowed = absolute_ + terms_.relative * (std::abs(product) + std::abs(scaled) + std::abs(bias));
+    for (std::int64_t j = 0; j < std::ssize(found); ++j) {
+      const std::int64_t part = j & (parts_ - 1);
+      const double product = sign * sources[j].sign * products[sources[j].original];
+      const double scaled = problem_.beta.re * old[j];
+      const double turned = problem_.beta.im * (part == 0 ? -old[j ^ 1] : old[j ^ 1]);
+      const double bias =
+          biases_.empty() ? 0 : biases_[problem_.bias == Bias::m ? run.line * parts_ + part : run.place * parts_ + j];
+      double expected = product + scaled + turned + bias;
+      double allowed =
+          absolute_ + terms_.relative * (std::abs(product) + std::abs(scaled) + std::abs(turned) + std::abs(bias));
       activate(problem_.activation, terms_.sum_unit, expected, allowed);
       const double error = std::abs(found[j] - expected);
       if (!(error <= allowed))
-        result.add({address + j, run.product, run.line, run.place + j, false, found[j], expected, allowed});
+        result.add({address + j / parts_, run.product, run.line, run.place + j / parts_, false, found[j], expected,
+                    allowed, part});
       largest = std::max(largest, error);
     }
     result.max_error = largest;
+  }
+
+  /// The problem is a plain real product. Errors are counted as shares of |A| |B|.
+  void compare_hard_run(const LineRun& run, std::int64_t address, std::span<const double> found,
+                        Comparison& result) const {
+    // A product may underflow, and a device may take a subnormal one for 0.
+    const double underflow = static_cast<double>(problem_.k) * std::numeric_limits<float>::min();
+    const double share = share_of_magnitudes(problem_);
+    for (std::int64_t j = 0; j < run.count; ++j) {
+      const ColumnSource& source = column_sources_[run.product * problem_.n + run.place + j];
+      const std::int64_t at = a_.original_of(run.product, run.line) * product_.width + source.original;
+      const double expected = a_.sign_of(run.product, run.line) * source.sign * product_.values[at];
+      if (found[j] == expected || (std::isnan(found[j]) && std::isnan(expected))) continue;
+      const double allowed = std::isfinite(expected) ? share * product_.magnitudes[at] + underflow : 0;
+      const double error = std::abs(found[j] - expected);
+      if (!(error <= allowed))
+        result.add({address + j, run.product, run.line, run.place + j, false, found[j], expected, allowed});
+      result.max_error = std::max(result.max_error, error / (product_.magnitudes[at] + underflow));
+    }
   }
 
   [[nodiscard]] Comparison compare_piece(std::int64_t first, std::span<std::byte> piece) const {
@@ -159,8 +178,10 @@ class GemmReference : public Reference {
     Comparison result;
     std::array<double, kRunLength> found{};
     for_each_run(c, first, first + std::ssize(piece) / bytes, [&](const LineRun& run) {
-      decode(&piece[run.offset * bytes], c.type, std::span(found).first(run.count));
-      compare_run(run, first + run.offset, found, result);
+      const auto values = std::span(found).first(run.count * parts_);
+      decode(&piece[run.offset * bytes], c.type, values);
+      kind_ == InputKind::uniform ? compare_run(run, first + run.offset, values, result)
+                                  : compare_hard_run(run, first + run.offset, values, result);
       if (has_gaps) std::memset(&piece[run.offset * bytes], kPoison, run.count * bytes);
     });
     if (!has_gaps) return result;
@@ -182,9 +203,12 @@ class GemmReference : public Reference {
     std::string element = fmt::format("C[{}, {}]", position.first, position.second);
     if (problem_.batch > 1) element += fmt::format(" of product {}", mismatch.product);
     if (mismatch.in_padding) return "wrote into the padding of C, at " + element;
-    if (std::isnan(mismatch.found))
+    if (parts_ == 2) element = fmt::format("the {} part of {}", mismatch.part == 0 ? "real" : "imaginary", element);
+    if (kind_ != InputKind::uniform)
+      element = fmt::format("with {} and K = {}, {}", name_of(kind_), problem_.k, element);
+    if (std::isnan(mismatch.found) && kind_ == InputKind::uniform)
       return fmt::format("{} is NaN: unwritten, or made from padding or from the old C at beta = 0", element);
-    return fmt::format("{} is {:.9g}, and should be {:.9g} within {:.2g}", element, mismatch.found, mismatch.expected,
+    return fmt::format("{} is {:.10g}, and should be {:.10g} within {:.2g}", element, mismatch.found, mismatch.expected,
                        mismatch.tolerance);
   }
 
@@ -195,22 +219,23 @@ class GemmReference : public Reference {
 
   Layout layout_;
   Problem problem_;
+  InputKind kind_;
+  std::int64_t parts_ = traits(problem_.c_type()).parts;
   std::vector<Operand> operands_ = operands_of(problem_);
   double absolute_ = absolute_tolerance(problem_);
   ErrorTerms terms_ = error_terms(problem_);
-  InputLines a_{problem_, kA};
-  InputLines b_{problem_, kB};
-  std::int64_t columns_ = b_.originals();
-  std::vector<double> products_;
+  InputLines a_{problem_, kA, kind_};
+  InputLines b_{problem_, kB, kind_};
+  ReferenceProduct product_;
   std::vector<ColumnSource> column_sources_;
   std::vector<double> biases_;
 };
 
 }  // namespace
 
-std::unique_ptr<Workspace> gemm_workspace(Target& target, const Problem& problem) {
+std::unique_ptr<Workspace> gemm_workspace(Target& target, const Problem& problem, InputKind kind) {
   auto workspace = std::make_unique<Workspace>(target, problem, operands_of(as_row_major(problem)),
-                                               std::make_unique<GemmReference>(problem));
+                                               std::make_unique<GemmReference>(problem, kind));
   workspace->fill_inputs();
   return workspace;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "tuner/measure/custom_reference.h"
 #include "tuner/measure/gemm_reference.h"
+#include "tuner/measure/stand_ins.h"
 #include "tuner/space/call.h"
 
 namespace gemmtune {
@@ -10,8 +11,6 @@ namespace {
 
 constexpr double kCheckedKept = 32;
 constexpr double kHostBytesKept = 256e6;
-/// Sizes are cut to about this for the smallest trial. What is left over stays, so that alignment does.
-constexpr std::int64_t kSmallestTrial = 128;
 /// A trial this long fills the device well enough to be scaled up.
 constexpr Seconds kTellingTrial{20e-3};
 /// A candidate whose launch takes this long and is hopeless gets no second one.
@@ -29,31 +28,6 @@ class ScopedTimer {
   Seconds& total_;
   Instant start_ = now();
 };
-
-/// The problem with no size far above `size`, and each size and padding the same modulo kSmallestTrial.
-Problem shrunk(const Problem& problem, std::int64_t size) {
-  const auto cut = [&](std::int64_t value) { return std::min(value, size + value % kSmallestTrial); };
-  Problem small = problem;
-  small.m = cut(problem.m);
-  small.n = cut(problem.n);
-  small.k = cut(problem.k);
-  small.batch = std::min(problem.batch, size / kSmallestTrial + 1);
-  const auto padded = [&](auto storage_of) {
-    return storage_of(small).length + (storage_of(problem).ld - storage_of(problem).length) % kSmallestTrial;
-  };
-  small.lda = padded(storage_of_a);
-  small.ldb = padded(storage_of_b);
-  small.ldc = padded(storage_of_c);
-  const auto apart = [&](auto storage_of, Stride& stride) {
-    if (stride.value_or(0) == 0) return;
-    const std::int64_t packed = storage_of(small).lines * storage_of(small).ld;
-    stride = (packed / kSmallestTrial + 1) * kSmallestTrial + *stride % kSmallestTrial;
-  };
-  apart(storage_of_a, small.stride_a);
-  apart(storage_of_b, small.stride_b);
-  apart(storage_of_c, small.stride_c);
-  return small;
-}
 
 /// A rate that even a poor kernel reaches, in FLOP/s.
 double slowest_rate(const Device& device) {
@@ -93,26 +67,28 @@ Measurer::Measurer(std::unique_ptr<Backend> backend, const Device& device, Annou
                                              : static_cast<double>(device.global_memory) / 4),
       checked_(kCheckedKept) {}
 
-Workspace& Measurer::workspace(const Task& task, const Problem& problem) {
-  if (problem != checked_problem_) checked_.clear();
+Workspace& Measurer::workspace(const Task& task, const Problem& problem, InputKind kind) {
+  // Their workspace may have to make room.
+  if (problem != checked_problem_ || kind != InputKind::uniform) checked_.clear();
   checked_problem_ = problem;
   const Variant& variant = *task.candidate.variant;
   // A kernel that is no GEMM describes its own buffers.
   const CustomKernel* custom = variant.manifest && variant.manifest->custom ? &*variant.manifest->custom : nullptr;
-  const std::string key = problem_id(problem) + (custom ? variant.hash : "");
+  const std::string key = problem_id(problem) + (custom ? variant.hash : name_of(kind));
   if (auto* const kept = workspaces_.find(key)) return **kept;
   const std::vector<Operand> operands =
       naming_mistakes([&] { return custom ? operands_of(*custom, problem, device_) : operands_of(problem); });
   constexpr double kReferenceBytes = 1 << 20;
   return *workspaces_.obtain(key, total_bytes(operands) * (custom ? kCopiesOfCustomBuffers : 1) + kReferenceBytes, [&] {
     return custom ? custom_workspace(*backend_, task, operands, announce_)
-                  : gemm_workspace(backend_->target(), problem);
+                  : gemm_workspace(backend_->target(), problem, kind);
   });
 }
 
-std::unique_ptr<Solver> Measurer::build_and_call(const Task& task, const Problem& problem, Measurement& record) {
+std::unique_ptr<Solver> Measurer::build_and_call(const Task& task, const Problem& problem, Measurement& record,
+                                                 InputKind kind) {
   announce_(Phase::preparing);
-  Workspace& matrices = workspace(task, problem);
+  Workspace& matrices = workspace(task, problem, kind);
   announce_(Phase::building);
   const Instant start = now();
   auto solver = backend_->prepare(task.candidate, matrices.data());
@@ -183,6 +159,21 @@ std::unique_ptr<Solver> Measurer::build_and_check(const Task& task, Measurement&
   return solver;
 }
 
+void Measurer::check_accuracy(const Task& task, Measurement& record) {
+  const ScopedTimer timer(record.effort.check);
+  for (const auto& [kind, problems] : accuracy_checks(task.problem)) {
+    if (kind == InputKind::subnormal && !backend_->target().has_subnormals()) continue;
+    const auto problem =
+        std::ranges::find_if(problems, [&](const Problem& one) { return backend_->supports(task.candidate, one); });
+    if (problem == problems.end())
+      throw CandidateFailure(Status::unsupported, "it supports no plain product that its accuracy can be checked on");
+    const auto solver = build_and_call(task, *problem, record, kind);
+    announce_(Phase::preparing);
+    solver->check_scratch();
+    workspace(task, *problem, kind).check();
+  }
+}
+
 Sampler Measurer::sampler_for(Solver& solver, const Problem& problem) {
   const bool cold = problem.cache == Cache::cold;
   const auto stopwatch = [this, &solver, cold](int calls) {
@@ -202,6 +193,7 @@ Sampler Measurer::sampler_for(Solver& solver, const Problem& problem) {
 
 void Measurer::measure(const Task& task, Measurement& record) {
   if (needs_prediction(task)) predict(task, record);
+  if (!task.has_passed) check_accuracy(task, record);
   const auto solver = build_and_check(task, record);
   const ScopedTimer timer(record.effort.measure);
   if (const auto launch = record.kernel_time;

@@ -5,6 +5,7 @@
 
 #include "tuner/backends/backend.h"
 #include "tuner/core/lru_cache.h"
+#include "tuner/measure/inputs.h"
 #include "tuner/measure/sampling.h"
 #include "tuner/measure/workspace.h"
 
@@ -32,14 +33,17 @@ class Measurer {
     Measurement record;
   };
 
-  Workspace& workspace(const Task& task, const Problem& problem);
-  std::unique_ptr<Solver> build_and_call(const Task& task, const Problem& problem, Measurement& record);
+  Workspace& workspace(const Task& task, const Problem& problem, InputKind kind = InputKind::uniform);
+  std::unique_ptr<Solver> build_and_call(const Task& task, const Problem& problem, Measurement& record,
+                                         InputKind kind = InputKind::uniform);
   /// The time of a call on a smaller problem, without the compiling; nothing if the candidate does not run that with
   /// the same program. A wrong result there is thrown as a crash, since it may have damaged the worker.
   std::optional<Seconds> time_stand_in(const Task& task, const Problem& small, Measurement& record);
   /// Throws CandidateFailure if smaller problems predict a launch that is not worth waiting for.
   void predict(const Task& task, Measurement& record);
   std::unique_ptr<Solver> build_and_check(const Task& task, Measurement& record);
+  /// Throws CandidateFailure if the candidate is less accurate than the precision that it emulates.
+  void check_accuracy(const Task& task, Measurement& record);
   Sampler sampler_for(Solver& solver, const Problem& problem);
   void measure(const Task& task, Measurement& record);
   void sample(const Task& task, Measurement& record);

@@ -23,16 +23,17 @@ Workspace::Workspace(Target& target, const Problem& problem, std::vector<Operand
 
 std::uint64_t Workspace::transfer(std::size_t operand, Direction direction, const PieceWork& work) {
   constexpr std::int64_t kBytesWorthAThread = 1 << 20;
-  const std::span<std::byte> staging = target_.staging();
+  const std::int64_t element = traits(operands_[operand].type).bytes;
+  const std::span<std::byte> staging = target_.staging().first(target_.staging().size() / element * element);
   const auto bytes = static_cast<std::size_t>(operands_[operand].bytes());
   std::atomic<std::uint64_t> hash = 0;
   for (std::size_t offset = 0; offset < bytes; offset += staging.size()) {
     const auto part = staging.first(std::min(staging.size(), bytes - offset));
     if (direction == Direction::from_target) buffers_[operand]->read(kGuardBytes + offset, part);
-    in_parallel(std::ssize(part), kBytesWorthAThread, [&](std::int64_t first, std::int64_t last) {
+    in_parallel(std::ssize(part), kBytesWorthAThread / element * element, [&](std::int64_t first, std::int64_t last) {
       const auto piece = part.subspan(first, last - first);
       const std::int64_t start = static_cast<std::int64_t>(offset) + first;
-      if (work) work(start / traits(operands_[operand].type).bytes, piece);
+      if (work) work(start / element, piece);
       if (operands_[operand].role == Role::input) hash += XXH3_64bits_withSeed(piece.data(), piece.size(), start);
     });
     if (direction == Direction::to_target) buffers_[operand]->write(kGuardBytes + offset, part);

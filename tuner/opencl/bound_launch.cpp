@@ -79,9 +79,9 @@ void BoundLaunch::bind(const CallArguments& call) {
     if (argument.kind == ArgumentKind::operand && argument.index < call.operands.size())
       kernel_.setArg(i, call.operands[argument.index]);
     if (argument.kind == ArgumentKind::scratch) kernel_.setArg(i, call.scratch.at(argument.index));
-    if (argument.kind != ArgumentKind::alpha && argument.kind != ArgumentKind::beta) continue;
-    const double factor = argument.kind == ArgumentKind::alpha ? call.alpha : call.beta;
-    std::visit([&]<typename Type>(Type) { kernel_.setArg(i, static_cast<Type>(factor)); }, argument.value);
+    if (!argument.type || (argument.kind != ArgumentKind::alpha && argument.kind != ArgumentKind::beta)) continue;
+    std::visit([&](auto value) { kernel_.setArg(i, value); },
+               as_scalar(argument.kind == ArgumentKind::alpha ? call.alpha : call.beta, *argument.type));
   }
 }
 

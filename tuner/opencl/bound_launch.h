@@ -13,8 +13,8 @@ namespace gemmtune {
 struct CallArguments {
   std::vector<cl::Buffer> operands;
   std::vector<cl::Buffer> scratch;
-  double alpha = 1;
-  double beta = 0;
+  Factor alpha = 1;
+  Factor beta = 0;
 };
 
 /// A kernel with its arguments set, ready to be enqueued any number of times.

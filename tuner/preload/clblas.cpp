@@ -1,4 +1,4 @@
-// Stand-ins for clBLAS's real GEMM routines. A build needs no clBLAS header.
+// Stand-ins for clBLAS's GEMM routines. A build needs no clBLAS header.
 #include "tuner/preload/intercept.h"
 
 namespace gemmtune {
@@ -19,11 +19,20 @@ int cblas_enumerator(int value, int first) { return value >= 0 && value <= 2 ? f
     const CallShape shape = shape_of<T>(Callee::clblas, cblas_enumerator(layout, 101), cblas_enumerator(trans_a, 111), \
                                         cblas_enumerator(trans_b, 111), m, n, k, lda, ldb, ldc);                       \
     cl_command_queue queue = queue_count == 1 && queues != nullptr ? *queues : nullptr;                                \
-    return intercept(                                                                                                  \
-        {shape, {alpha, beta, offset_a, offset_b, offset_c}, a, b, c, queue, events, wait_count, wait_list},           \
-        __builtin_return_address(0), name, layout, trans_a, trans_b, m, n, k, alpha, a, offset_a, lda, b, offset_b,    \
-        ldb, beta, c, offset_c, ldc, queue_count, queues, wait_count, wait_list, events);                              \
+    return intercept({shape,                                                                                           \
+                      {Number<T>::factor(alpha), Number<T>::factor(beta), offset_a, offset_b, offset_c},               \
+                      a,                                                                                               \
+                      b,                                                                                               \
+                      c,                                                                                               \
+                      queue,                                                                                           \
+                      events,                                                                                          \
+                      wait_count,                                                                                      \
+                      wait_list},                                                                                      \
+                     __builtin_return_address(0), name, layout, trans_a, trans_b, m, n, k, alpha, a, offset_a, lda, b, \
+                     offset_b, ldb, beta, c, offset_c, ldc, queue_count, queues, wait_count, wait_list, events);       \
   }
 
 CLBLAS_ROUTINE(clblasSgemm, float)
 CLBLAS_ROUTINE(clblasDgemm, double)
+CLBLAS_ROUTINE(clblasCgemm, cl_float2)
+CLBLAS_ROUTINE(clblasZgemm, cl_double2)

@@ -12,22 +12,12 @@ namespace gemmtune {
 template <>
 struct Number<cl_half> {
   static constexpr CallShape kShape{.precision = {"fp16"}};
-  static double real(cl_half value) { return HalfToFloat(value); }
+  static Factor factor(cl_half value) { return HalfToFloat(value); }
 };
 
 template <typename Real>
 struct Number<std::complex<Real>> : Number<Complex<Real>> {
-  static double real(std::complex<Real> value) { return Number<Complex<Real>>::real({value.real(), value.imag()}); }
-};
-
-template <>
-struct Number<cl_float2> : Number<Complex<float>> {
-  static double real(cl_float2 value) { return Number<Complex<float>>::real({value.s[0], value.s[1]}); }
-};
-
-template <>
-struct Number<cl_double2> : Number<Complex<double>> {
-  static double real(cl_double2 value) { return Number<Complex<double>>::real({value.s[0], value.s[1]}); }
+  static Factor factor(std::complex<Real> value) { return Number<Complex<Real>>::factor({value.real(), value.imag()}); }
 };
 
 namespace {
@@ -42,7 +32,7 @@ InterceptedCall single(Layout layout, Transpose trans_a, Transpose trans_b, size
                        cl_mem temp_buffer = nullptr) {
   return {.shape = shape_of<T>(Callee::clblast, static_cast<int>(layout), static_cast<int>(trans_a),
                                static_cast<int>(trans_b), m, n, k, lda, ldb, ldc),
-          .first = {Number<T>::real(alpha), Number<T>::real(beta), offset_a, offset_b, offset_c},
+          .first = {Number<T>::factor(alpha), Number<T>::factor(beta), offset_a, offset_b, offset_c},
           .a = a,
           .b = b,
           .c = c,
@@ -81,7 +71,7 @@ struct ProductList {
 
   static Product at(const void* list, size_t i) {
     const auto& self = *static_cast<const ProductList*>(list);
-    return {Number<T>::real(self.alphas[i]), Number<T>::real(self.betas[i]), self.offsets_a[i], self.offsets_b[i],
+    return {Number<T>::factor(self.alphas[i]), Number<T>::factor(self.betas[i]), self.offsets_a[i], self.offsets_b[i],
             self.offsets_c[i]};
   }
 };

@@ -19,6 +19,7 @@ struct Server {
   gemmtune_library* library = nullptr;  ///< Null if either could not be opened.
   decltype(gemmtune_private_serve)* serve = nullptr;
   decltype(gemmtune_error)* error = nullptr;
+  bool emulates_fp32 = false;
 };
 
 constinit Server server;
@@ -48,6 +49,8 @@ const char* open_server() {
   if (server.serve == nullptr) return dlerror();
   server.error = reinterpret_cast<decltype(server.error)>(dlsym(handle, "gemmtune_error"));
   const auto open_library = reinterpret_cast<decltype(gemmtune_open)*>(dlsym(handle, "gemmtune_open"));
+  const char* fp32e = std::getenv("GEMMTUNE_FP32E");
+  server.emulates_fp32 = fp32e != nullptr && std::strcmp(fp32e, "1") == 0;
   const char* database = std::getenv("GEMMTUNE_DB");
   if (database != nullptr && *database == 0) database = nullptr;
   return open_library(database, nullptr, &server.library) == GEMMTUNE_OK ? nullptr : server.error();
@@ -66,24 +69,26 @@ bool set_temp_bytes(InterceptedCall& call, const void* caller) {
                     cl_command_queue*, size_t*);
   const CallShape& s = call.shape;
   const auto is = [&](const char* precision) { return std::strcmp(s.precision.data(), precision) == 0; };
-  const char* name = is("fp32")   ? "CLBlastSGemmTempBufferSize"
-                     : is("fp64") ? "CLBlastDGemmTempBufferSize"
-                                  : "CLBlastHGemmTempBufferSize";
+  const char* name = is("fp32")         ? "CLBlastSGemmTempBufferSize"
+                     : is("fp64")       ? "CLBlastDGemmTempBufferSize"
+                     : is("complex64")  ? "CLBlastCGemmTempBufferSize"
+                     : is("complex128") ? "CLBlastZGemmTempBufferSize"
+                                        : "CLBlastHGemmTempBufferSize";
+  const auto transpose = [](char letter) { return letter == 'N' ? 111 : letter == 'T' ? 112 : 113; };
   auto* query = reinterpret_cast<Query*>(find_original(name, caller));
-  return query != nullptr &&
-         query(s.layout == 'R' ? 101 : 102, s.trans_a == 'N' ? 111 : 112, s.trans_b == 'N' ? 111 : 112, s.m, s.n, s.k,
-               call.first.offset_a, s.lda, call.first.offset_b, s.ldb, call.first.offset_c, s.ldc, &call.queue,
-               &call.temp_bytes) == CL_SUCCESS;
+  return query != nullptr && query(s.layout == 'R' ? 101 : 102, transpose(s.trans_a), transpose(s.trans_b), s.m, s.n,
+                                   s.k, call.first.offset_a, s.lda, call.first.offset_b, s.ldb, call.first.offset_c,
+                                   s.ldc, &call.queue, &call.temp_bytes) == CL_SUCCESS;
 }
 
 Handling handle(InterceptedCall& call, const void* caller) {
-  if (call.shape.is_complex) return Handling::complex;
   if (!is_valid(call.shape) || call.queue == nullptr || (call.wait_count == 0) != (call.wait_list == nullptr) ||
       (call.temp_buffer != nullptr && !set_temp_bytes(call, caller)))
     return Handling::bad_arguments;
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, start_server);
   if (server.library == nullptr) return Handling::failed;
+  if (server.emulates_fp32 && call.shape.precision == Number<float>::kShape.precision) call.shape.precision = {"fp32e"};
   const Handling handling = server.serve(server.library, &call);
   if (handling == Handling::failed || handling == Handling::failed_after_launch) note_failure(server.error());
   return handling;

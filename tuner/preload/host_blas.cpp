@@ -16,18 +16,18 @@ int cblas_transpose(char letter) {
 
 /// CBLAS passes a real factor by value and a complex one by address.
 template <typename T>
-double factor_of(T value) {
-  return Number<T>::real(value);
+Factor factor_of(T value) {
+  return Number<T>::factor(value);
 }
 
 template <typename T>
-double factor_of(const T* value) {
-  return Number<T>::real(*value);
+Factor factor_of(const T* value) {
+  return Number<T>::factor(*value);
 }
 
-template <typename T, typename Factor>
+template <typename T, typename Given>
 InterceptedCall host_call(int layout, int trans_a, int trans_b, std::int32_t m, std::int32_t n, std::int32_t k,
-                          Factor alpha, std::int32_t lda, std::int32_t ldb, Factor beta, std::int32_t ldc) {
+                          Given alpha, std::int32_t lda, std::int32_t ldb, Given beta, std::int32_t ldc) {
   InterceptedCall call{shape_of<T>(Callee::host_blas, layout, trans_a, trans_b, m, n, k, lda, ldb, ldc)};
   if (is_valid(call.shape)) call.first = {factor_of(alpha), factor_of(beta)};
   return call;
@@ -36,10 +36,10 @@ InterceptedCall host_call(int layout, int trans_a, int trans_b, std::int32_t m, 
 }  // namespace
 }  // namespace gemmtune
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T and Factor are types.
-#define CBLAS_ROUTINE(name, T, Factor)                                                                              \
-  extern "C" void name(int layout, int trans_a, int trans_b, Register m, Register n, Register k, Factor alpha,      \
-                       const T* a, Register lda, const T* b, Register ldb, Factor beta, T* c, Register ldc) {       \
+// NOLINTBEGIN(bugprone-macro-parentheses): T and Given are types.
+#define CBLAS_ROUTINE(name, T, Given)                                                                               \
+  extern "C" void name(int layout, int trans_a, int trans_b, Register m, Register n, Register k, Given alpha,       \
+                       const T* a, Register lda, const T* b, Register ldb, Given beta, T* c, Register ldc) {        \
     intercept(host_call<T>(layout, trans_a, trans_b, m, n, k, alpha, lda, ldb, beta, ldc),                          \
               __builtin_return_address(0), name, layout, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, \
               ldc);                                                                                                 \
@@ -57,14 +57,14 @@ InterceptedCall host_call(int layout, int trans_a, int trans_b, std::int32_t m, 
   }
 
 /// The builds of OpenBLAS that come with NumPy and SciPy have "scipy_" before a name or "64_" after it.
-#define HOST_ROUTINES(letter, T, Factor)                  \
-  CBLAS_ROUTINE(cblas_##letter##gemm, T, Factor)          \
-  CBLAS_ROUTINE(cblas_##letter##gemm64_, T, Factor)       \
-  CBLAS_ROUTINE(scipy_cblas_##letter##gemm, T, Factor)    \
-  CBLAS_ROUTINE(scipy_cblas_##letter##gemm64_, T, Factor) \
-  FORTRAN_ROUTINE(letter##gemm_, T)                       \
-  FORTRAN_ROUTINE(letter##gemm_64_, T)                    \
-  FORTRAN_ROUTINE(scipy_##letter##gemm_, T)               \
+#define HOST_ROUTINES(letter, T, Given)                  \
+  CBLAS_ROUTINE(cblas_##letter##gemm, T, Given)          \
+  CBLAS_ROUTINE(cblas_##letter##gemm64_, T, Given)       \
+  CBLAS_ROUTINE(scipy_cblas_##letter##gemm, T, Given)    \
+  CBLAS_ROUTINE(scipy_cblas_##letter##gemm64_, T, Given) \
+  FORTRAN_ROUTINE(letter##gemm_, T)                      \
+  FORTRAN_ROUTINE(letter##gemm_64_, T)                   \
+  FORTRAN_ROUTINE(scipy_##letter##gemm_, T)              \
   FORTRAN_ROUTINE(scipy_##letter##gemm_64_, T)
 // NOLINTEND(bugprone-macro-parentheses)
 

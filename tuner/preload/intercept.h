@@ -44,23 +44,20 @@ Status intercept(InterceptedCall call, const void* caller, Status (*stand_in)(Pa
   return take(call, caller, status) ? static_cast<Status>(status) : original(stand_in, caller)(arguments...);
 }
 
-/// An alpha or beta that is neither 0 nor 1.
-inline constexpr double kGeneralFactor = 0.5;
-
-/// For each type of element: its precision, and a factor as a real number.
+/// For each type of element: its precision, and an element as a factor.
 template <typename Element>
 struct Number;
 
 template <>
 struct Number<float> {
   static constexpr CallShape kShape{.precision = {"fp32"}};
-  static double real(float value) { return value; }
+  static Factor factor(float value) { return value; }
 };
 
 template <>
 struct Number<double> {
   static constexpr CallShape kShape{.precision = {"fp64"}};
-  static double real(double value) { return value; }
+  static Factor factor(double value) { return value; }
 };
 
 /// How every library lays out a complex number.
@@ -74,7 +71,17 @@ template <typename Real>
 struct Number<Complex<Real>> {
   static constexpr CallShape kShape = sizeof(Real) == 4 ? CallShape{.precision = {"complex64"}, .is_complex = true}
                                                         : CallShape{.precision = {"complex128"}, .is_complex = true};
-  static double real(Complex<Real> value) { return value.im == 0 ? value.re : kGeneralFactor; }
+  static Factor factor(Complex<Real> value) { return {value.re, value.im}; }
+};
+
+template <>
+struct Number<cl_float2> : Number<Complex<float>> {
+  static Factor factor(cl_float2 value) { return Number<Complex<float>>::factor({value.s[0], value.s[1]}); }
+};
+
+template <>
+struct Number<cl_double2> : Number<Complex<double>> {
+  static Factor factor(cl_double2 value) { return Number<Complex<double>>::factor({value.s[0], value.s[1]}); }
 };
 
 /// The arguments of a routine in the order of BLAS, with the enumerators of CBLAS, which CLBlast shares.

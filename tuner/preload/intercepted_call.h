@@ -10,6 +10,8 @@
 #include <array>
 #include <cstdint>
 
+#include "tuner/core/factor.h"
+
 namespace gemmtune {
 
 /// The library that the program called.
@@ -51,8 +53,8 @@ inline bool is_valid(const CallShape& s) {
 
 /// What differs between the products of one call of GemmBatched. Offsets count elements.
 struct Product {
-  double alpha = 1;
-  double beta = 0;
+  Factor alpha = 1;
+  Factor beta = 0;
   std::size_t offset_a = 0;
   std::size_t offset_b = 0;
   std::size_t offset_c = 0;
@@ -80,7 +82,7 @@ struct InterceptedCall {
 };
 
 /// What became of a call under `exec`. All but the first two go on to the real library.
-enum class Handling { served, failed_after_launch, complex, bad_arguments, library_is_faster, irregular_batch, failed };
+enum class Handling { served, failed_after_launch, bad_arguments, library_is_faster, irregular_batch, failed };
 inline constexpr std::size_t kHandlings = static_cast<std::size_t>(Handling::failed) + 1;
 
 }  // namespace gemmtune
@@ -92,4 +94,5 @@ extern "C" gemmtune::Handling gemmtune_private_serve(gemmtune_library* library, 
 
 /// In libgemmtune-record, and null without it: counts a call of libgemmtune.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void gemmtune_private_record(const gemmtune::CallShape* shape,
-                                                                                  double alpha, double beta);
+                                                                                  gemmtune::Factor alpha,
+                                                                                  gemmtune::Factor beta);

@@ -20,7 +20,10 @@ RecordedCalls* recorded_calls() {
 }
 
 /// A kernel may depend on whether a factor is 0, 1 or neither, but not on its value.
-unsigned kind_of(double factor) { return factor == 0 ? 0 : factor == 1 ? 1 : 2; }
+unsigned kind_of(Factor factor) { return factor == 0 ? 0 : factor == 1 ? 1 : 2; }
+
+/// A sweep takes only finite factors.
+Factor made_finite(Factor factor) { return __builtin_isfinite(factor.re + factor.im) ? factor : 0.5; }
 
 std::size_t hash_of(const CallShape& shape) {
   std::uint64_t hash = 0;
@@ -30,7 +33,7 @@ std::size_t hash_of(const CallShape& shape) {
 }
 
 /// Null if the table is full. An entry is filled before a slot names it, so a process may die at any point.
-RecordedCalls::Entry* entry_for(RecordedCalls& table, const CallShape& shape, double alpha, double beta) {
+RecordedCalls::Entry* entry_for(RecordedCalls& table, const CallShape& shape, Factor alpha, Factor beta) {
   std::uint32_t made = 0;
   for (std::size_t place = hash_of(shape);; ++place) {
     std::atomic<std::uint32_t>& slot = table.slots[place % table.slots.size()];
@@ -41,8 +44,8 @@ RecordedCalls::Entry* entry_for(RecordedCalls& table, const CallShape& shape, do
       if (made > table.entries.size()) return nullptr;
       RecordedCalls::Entry& entry = table.entries[made - 1];
       entry.shape = shape;
-      entry.alpha = __builtin_isfinite(alpha) ? alpha : kGeneralFactor;
-      entry.beta = __builtin_isfinite(beta) ? beta : kGeneralFactor;
+      entry.alpha = made_finite(alpha);
+      entry.beta = made_finite(beta);
     }
     if (held == 0 && slot.compare_exchange_strong(held, made)) return &table.entries[made - 1];
     RecordedCalls::Entry& entry = table.entries[held - 1];
@@ -52,7 +55,7 @@ RecordedCalls::Entry* entry_for(RecordedCalls& table, const CallShape& shape, do
   }
 }
 
-void count(const CallShape& shape, double alpha, double beta) {
+void count(const CallShape& shape, Factor alpha, Factor beta) {
   RecordedCalls* table = recorded_calls();
   if (table == nullptr || alpha == 0 || !is_valid(shape)) return;
   RecordedCalls::Entry* entry = entry_for(*table, shape, alpha, beta);
@@ -71,6 +74,6 @@ bool take(InterceptedCall& call, const void* /*caller*/, int& /*status*/) {
 
 }  // namespace gemmtune
 
-void gemmtune_private_record(const gemmtune::CallShape* shape, double alpha, double beta) {
+void gemmtune_private_record(const gemmtune::CallShape* shape, gemmtune::Factor alpha, gemmtune::Factor beta) {
   if (!gemmtune::is_intercepting) gemmtune::count(*shape, alpha, beta);
 }

@@ -23,8 +23,8 @@ struct RecordedCalls {
   /// The calls of one shape whose alphas, and whose betas, are all 0, all 1 or all something else.
   struct Entry {
     CallShape shape;
-    double alpha;  ///< The first call's.
-    double beta;
+    Factor alpha;  ///< The first call's.
+    Factor beta;
     std::atomic<std::int64_t> calls;
   };
 

@@ -4,7 +4,7 @@
 
 namespace gemmtune {
 
-Problem problem_of(const CallShape& shape, double alpha, double beta) {
+Problem problem_of(const CallShape& shape, Factor alpha, Factor beta) {
   return with_tight_defaults({.precision = parse_name<Precision>(shape.precision.data()),
                               .m = shape.m,
                               .n = shape.n,
@@ -23,7 +23,9 @@ Problem problem_of(const CallShape& shape, double alpha, double beta) {
                               .stride_a = shape.stride_a,
                               .stride_b = shape.stride_b,
                               .stride_c = shape.stride_c,
-                              .fp32_output = shape.fp32_output});
+                              .fp32_output = shape.fp32_output,
+                              .conj_a = shape.trans_a == 'C',
+                              .conj_b = shape.trans_b == 'C'});
 }
 
 void record_call(const Problem& problem) {
@@ -40,11 +42,12 @@ void record_call(const Problem& problem) {
                   .stride_c = storage_of_c(problem).stride,
                   .callee = Callee::gemmtune,
                   .layout = problem.layout == Layout::row ? 'R' : 'C',
-                  .trans_a = problem.trans_a ? 'T' : 'N',
-                  .trans_b = problem.trans_b ? 'T' : 'N',
+                  .trans_a = name_of(problem.op_a())[0],
+                  .trans_b = name_of(problem.op_b())[0],
                   .bias = static_cast<std::uint8_t>(problem.bias),
                   .activation = static_cast<std::uint8_t>(problem.activation),
-                  .fp32_output = problem.fp32_output};
+                  .fp32_output = problem.fp32_output,
+                  .is_complex = is_complex(problem.precision)};
   std::string_view(traits(problem.precision).name).copy(shape.precision.data(), shape.precision.size() - 1);
   gemmtune_private_record(&shape, problem.alpha, problem.beta);
 }

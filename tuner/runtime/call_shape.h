@@ -6,7 +6,7 @@
 namespace gemmtune {
 
 /// Throws InputError if no problem has the shape's precision. The result may still be impossible.
-Problem problem_of(const CallShape& shape, double alpha, double beta);
+Problem problem_of(const CallShape& shape, Factor alpha, Factor beta);
 
 /// Counts a call of the library, if the process runs under `gemmtune record`.
 void record_call(const Problem& problem);

@@ -26,6 +26,7 @@ double price_of_build(std::size_t built) { return 0.1 + std::pow(static_cast<dou
 bool is_same(const Problem& tuned, const Problem& problem) {
   if (tuned.k != problem.k || tuned.m * tuned.n != problem.m * problem.n) return false;
   Problem other = as_row_major(problem);
+  if (holds_for(tuned.precision, other.precision)) other.precision = tuned.precision;
   std::tie(other.alpha, other.beta, other.cache) = std::tie(tuned.alpha, tuned.beta, tuned.cache);
   return as_row_major(tuned) == other;
 }
@@ -33,7 +34,8 @@ bool is_same(const Problem& tuned, const Problem& problem) {
 /// A user's kernel may simply ignore a factor that its checked problem did not use.
 bool has_checked_factors(const Problem& tuned, const Problem& problem) {
   return (tuned.alpha != 1 || problem.alpha == 1) && (tuned.beta != 0 || problem.beta == 0) &&
-         (tuned.beta != 1 || problem.beta == 1);
+         (tuned.beta != 1 || problem.beta == 1) && (tuned.alpha.im != 0 || problem.alpha.im == 0) &&
+         (tuned.beta.im != 0 || problem.beta.im == 0);
 }
 
 bool is_stale(const Row& row, const Device& device) { return row.stale || row.driver != device.driver; }
@@ -94,7 +96,11 @@ double share_program(Choice& choice, std::span<const BuiltKernel> built) {
 }  // namespace
 
 Problem with_plain_factors(Problem problem) {
-  for (double* factor : {&problem.alpha, &problem.beta}) *factor = *factor == 0 ? 0 : *factor == 1 ? 1 : 0.5;
+  // A factor that the precision cannot take stays one that it cannot take.
+  for (Factor* factor : {&problem.alpha, &problem.beta}) {
+    if (*factor == 0 || *factor == 1) continue;
+    *factor = is_integer(problem.precision) && is_whole(*factor) ? 2 : Factor(0.5, factor->im == 0 ? 0 : 0.5);
+  }
   return problem;
 }
 
@@ -140,8 +146,8 @@ std::vector<Choice> Chooser::tuned(const Problem& problem, const Device& device)
   }
   std::ranges::stable_sort(choices, {}, [&, id = device_id(device)](const Choice& one) {
     const Problem& tuned = one.row->problem->problem;
-    return std::tuple(one.stale, one.row->device->id != id, tuned.cache != problem.cache,
-                      (tuned.beta == 0) != (problem.beta == 0));
+    return std::tuple(one.stale, tuned.precision != problem.precision, one.row->device->id != id,
+                      tuned.cache != problem.cache, (tuned.beta == 0) != (problem.beta == 0));
   });
   return choices;
 }

@@ -82,19 +82,21 @@ Problem problem_from(const gemmtune_call& call) {
        .k = size_of(p.k, "k"),
        .batch = size_of(std::max<size_t>(p.batch, 1), "batch"),
        .layout = static_cast<Layout>(place_of(p.layout, GEMMTUNE_ROW_MAJOR, GEMMTUNE_COL_MAJOR, "the layout")),
-       .trans_a = place_of(p.trans_a, GEMMTUNE_NO_TRANS, GEMMTUNE_TRANS, "trans_a") == 1,
-       .trans_b = place_of(p.trans_b, GEMMTUNE_NO_TRANS, GEMMTUNE_TRANS, "trans_b") == 1,
+       .trans_a = place_of(p.trans_a, GEMMTUNE_NO_TRANS, GEMMTUNE_CONJ_TRANS, "trans_a") > 0,
+       .trans_b = place_of(p.trans_b, GEMMTUNE_NO_TRANS, GEMMTUNE_CONJ_TRANS, "trans_b") > 0,
        .lda = size_of(p.lda, "lda"),
        .ldb = size_of(p.ldb, "ldb"),
        .ldc = size_of(p.ldc, "ldc"),
-       .alpha = p.alpha,
-       .beta = p.beta,
+       .alpha = {p.alpha, call.alpha_imag},
+       .beta = {p.beta, call.beta_imag},
        .bias = static_cast<Bias>(place_of(call.bias_kind, 0, GEMMTUNE_BIAS_N, "bias_kind")),
        .activation = static_cast<Activation>(place_of(call.activation, 0, GEMMTUNE_SILU, "the activation")),
        .stride_a = stride_of(call, call.stride_a, "stride_a"),
        .stride_b = stride_of(call, call.stride_b, "stride_b"),
        .stride_c = stride_of(call, call.stride_c, "stride_c"),
-       .fp32_output = place_of(call.output, 0, GEMMTUNE_OUTPUT_FP32, "the output") == 1});
+       .fp32_output = place_of(call.output, 0, GEMMTUNE_OUTPUT_FP32, "the output") == 1,
+       .conj_a = p.trans_a == GEMMTUNE_CONJ_TRANS,
+       .conj_b = p.trans_b == GEMMTUNE_CONJ_TRANS});
 }
 
 /// The caller's struct, whichever version of the header it comes from, as this version's.

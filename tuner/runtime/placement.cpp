@@ -48,6 +48,10 @@ Placement::Placement(Location location, const Operand& operand) : buffer_(locati
   size_ = buffer_info<std::size_t>(buffer_, CL_MEM_SIZE);
   root_ = buffer_info<cl_mem>(buffer_, CL_MEM_ASSOCIATED_MEMOBJECT);
   if (root_ == nullptr) root_ = buffer_;
+  const std::size_t block = traits(operand.type).block;
+  if (location.offset % block != 0)
+    throw InputError("the offset of {} is {}, which is inside a block of {}", operand.label, location.offset, block);
+  location.offset /= block;
   // In floating point, so that no size can overflow.
   const double end =
       static_cast<double>(location.offset) * static_cast<double>(traits(operand.type).bytes) + extent_of(operand);

@@ -144,7 +144,7 @@ void QueueState::multiply(const Problem& problem, const PerOperand<Location>& lo
 
 Problem QueueState::with_zero_inputs(Problem problem, PerOperand<Location>& locations) {
   require_possible(problem);
-  std::tie(problem.k, problem.alpha, problem.lda, problem.ldb) = std::tuple(1, 1.0, 0, 0);
+  std::tie(problem.k, problem.alpha, problem.lda, problem.ldb) = std::tuple(b_block(problem.precision), 1.0, 0, 0);
   problem.stride_a = problem.stride_b = std::nullopt;
   problem = with_tight_defaults(problem);
   for (const std::size_t i : {kA, kB}) {

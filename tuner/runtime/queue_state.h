@@ -18,8 +18,8 @@ using PerOperand = std::array<Value, kBias + 1>;
 struct Plan {
   /// The arguments that are set again only when they change.
   struct Bound {
-    double alpha = 0;
-    double beta = 0;
+    Factor alpha;
+    Factor beta;
     std::uint64_t scratch_version = 0;
 
     bool operator==(const Bound&) const = default;

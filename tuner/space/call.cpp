@@ -44,13 +44,15 @@ Scalar scalar(const ArgumentForm& form, ElementType type, const Bindings& bindin
   return traits(type).bytes == 4 ? as(std::int32_t{}) : as(std::int64_t{});
 }
 
-Argument argument(const ArgumentForm& form, Precision precision, const Bindings& bindings) {
+Argument argument(const ArgumentForm& form, const Problem& problem, const Bindings& bindings) {
   Argument result{form.kind, form.text, form.index};
   if (!form.type) return result;
-  const ElementType type = result.type.emplace(resolved(*form.type, precision));
+  const ElementType type = result.type.emplace(resolved(*form.type, problem.precision));
   if (form.kind == ArgumentKind::local) {
     result.value = std::max<std::int64_t>(
         whole_number(apply(Operator::multiply, form.value.integer(bindings), traits(type).bytes)), 1);
+  } else if (form.kind == ArgumentKind::alpha || form.kind == ArgumentKind::beta) {
+    result.value = as_scalar(form.kind == ArgumentKind::alpha ? problem.alpha : problem.beta, type);
   } else if (form.kind != ArgumentKind::operand) {
     result.value = scalar(form, type, bindings);
   }
@@ -73,6 +75,16 @@ bool is_meant_for(const Manifest& manifest, const Problem& problem) {
 }
 
 }  // namespace
+
+Scalar as_scalar(Factor factor, ElementType type) {
+  switch (type) {
+    case ElementType::int32: return static_cast<std::int32_t>(factor.re);
+    case ElementType::float64: return factor.re;
+    case ElementType::complex64: return std::array{static_cast<float>(factor.re), static_cast<float>(factor.im)};
+    case ElementType::complex128: return std::array{factor.re, factor.im};
+    default: return static_cast<float>(factor.re);
+  }
+}
 
 std::vector<Operand> operands_of(const CustomKernel& kernel, const Problem& problem, const Device& device) {
   std::vector<Operand> operands;
@@ -113,8 +125,7 @@ Call plan_call(const Manifest& manifest, const Problem& problem, const Device& d
     if (form.when && !form.when->holds(bindings)) continue;
     Launch launch{form.kernel, {}, sizes(form.global, bindings), sizes(form.local, bindings)};
     for (const ArgumentForm& each : form.arguments) {
-      if (!each.when || each.when->holds(bindings))
-        launch.arguments.push_back(argument(each, problem.precision, bindings));
+      if (!each.when || each.when->holds(bindings)) launch.arguments.push_back(argument(each, problem, bindings));
     }
     call.launches.push_back(std::move(launch));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -11,8 +12,12 @@
 
 namespace gemmtune {
 
-/// An unsigned scalar has the signed type of its size.
-using Scalar = std::variant<std::int8_t, std::int16_t, std::int32_t, std::int64_t, float, double>;
+/// An unsigned scalar has the signed type of its size, and a complex one is its two parts.
+using Scalar = std::variant<std::int8_t, std::int16_t, std::int32_t, std::int64_t, float, double, std::array<float, 2>,
+                            std::array<double, 2>>;
+
+/// Alpha or beta in the type of a precision's accumulator.
+Scalar as_scalar(Factor factor, ElementType type);
 
 /// An ArgumentForm worked out for one call.
 struct Argument {

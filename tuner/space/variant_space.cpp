@@ -108,6 +108,8 @@ std::string why_uninformed(const Manifest& manifest, const Problem& given) {
   if (problem.bias != Bias::none && !takes_bias(manifest)) return "the kernel takes no bias: no launch passes it";
   for (const auto& [needed, fact] : {std::pair{problem.activation != Activation::none, "activation"},
                                      {problem.fp32_output, "output_bytes"},
+                                     {problem.conj_a, "conj_a"},
+                                     {problem.conj_b, "conj_b"},
                                      {problem.stride_a.has_value(), "stride_a"},
                                      {problem.stride_b.has_value(), "stride_b"},
                                      {problem.stride_c.has_value(), "stride_c"}}) {

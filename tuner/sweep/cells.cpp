@@ -88,6 +88,24 @@ double parse_real(std::string_view text, bool decimal_comma) {
   return *value + 0.0;  // -0 and 0 are one problem.
 }
 
+Factor parse_factor(std::string_view text, bool decimal_comma) {
+  std::string plain = lower_case(text);
+  // Python writes (0.5-2j).
+  std::erase_if(plain, [](char letter) { return letter == ' ' || letter == '(' || letter == ')'; });
+  if (!plain.ends_with('i') && !plain.ends_with('j')) return parse_real(text, decimal_comma);
+  plain.pop_back();
+  std::size_t sign = plain.find_last_of("+-");
+  if (sign != std::string::npos && sign > 0 && plain[sign - 1] == 'e') sign = plain.find_last_of("+-", sign - 1);
+  if (sign == std::string::npos) sign = 0;
+  if (plain.empty() || plain.ends_with('+') || plain.ends_with('-')) plain += '1';
+  try {
+    return {sign == 0 ? 0 : parse_real(plain.substr(0, sign), decimal_comma),
+            parse_real(plain.substr(sign), decimal_comma)};
+  } catch (const InputError&) {
+    throw InputError("'{}' is no number; write one like 1.5, or like 1.5-2i for a complex precision", text);
+  }
+}
+
 Precision parse_precision(std::string_view text) {
   static const auto words = [] {
     std::map<std::string, Precision> all;
@@ -110,19 +128,21 @@ Layout parse_layout(std::string_view text) {
                              {"column-major", Layout::col}});
 }
 
-bool parse_transpose(std::string_view text) {
-  return parse_word<bool>(text, "transpose",
-                          {{"n", false},
-                           {"no", false},
-                           {"false", false},
-                           {"f", false},
-                           {"0", false},
-                           {"0.0", false},
-                           {"t", true},
-                           {"yes", true},
-                           {"true", true},
-                           {"1", true},
-                           {"1.0", true}});
+Transpose parse_transpose(std::string_view text) {
+  using enum Transpose;
+  return parse_word<Transpose>(text, "transpose",
+                               {{"n", none},
+                                {"no", none},
+                                {"false", none},
+                                {"f", none},
+                                {"0", none},
+                                {"0.0", none},
+                                {"t", plain},
+                                {"yes", plain},
+                                {"true", plain},
+                                {"1", plain},
+                                {"1.0", plain},
+                                {"c", conjugate}});
 }
 
 Bias parse_bias(std::string_view text) { return parse_name<Bias>(lower_case(text)); }

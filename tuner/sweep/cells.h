@@ -23,9 +23,12 @@ std::vector<std::int64_t> parse_integers(std::string_view cell, std::int64_t lea
 /// With `decimal_comma`, "1,5" is one and a half.
 double parse_real(std::string_view text, bool decimal_comma);
 
+/// A real number, or a complex one such as "0.5-2i".
+Factor parse_factor(std::string_view text, bool decimal_comma);
+
 Precision parse_precision(std::string_view text);
 Layout parse_layout(std::string_view text);
-bool parse_transpose(std::string_view text);
+Transpose parse_transpose(std::string_view text);
 Bias parse_bias(std::string_view text);
 Activation parse_activation(std::string_view text);
 

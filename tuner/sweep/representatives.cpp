@@ -115,7 +115,7 @@ using VariantKey = decltype(variant_kind(Request()));
 
 /// A point for each request, those of a kind together.
 std::vector<ShapePoint> points_by_kind(const std::vector<const Request*>& requests) {
-  std::map<std::tuple<VariantKey, bool, bool, Bias, Activation, bool>, std::size_t> kinds;
+  std::map<std::tuple<VariantKey, Transpose, Transpose, Bias, Activation, bool>, std::size_t> kinds;
   std::vector<ShapePoint> points;
   points.reserve(requests.size());
   for (const Request* request : requests) {
@@ -123,7 +123,7 @@ std::vector<ShapePoint> points_by_kind(const std::vector<const Request*>& reques
     ShapePoint& point = points.emplace_back(shape_point(p, request->weight));
     point.request = points.size() - 1;
     point.kind = kinds
-                     .try_emplace({variant_kind(*request), p.trans_a, p.trans_b, p.bias, p.activation, p.fp32_output},
+                     .try_emplace({variant_kind(*request), p.op_a(), p.op_b(), p.bias, p.activation, p.fp32_output},
                                   kinds.size())
                      .first->second;
   }

@@ -13,10 +13,17 @@ namespace {
 using Choice = std::function<void(Problem&)>;
 using Choices = std::vector<Choice>;
 
-template <typename Type>
-Choices choices(const std::vector<Type>& values, Type Problem::*member) {
+/// `member` is a field of the problem, or a function that sets one.
+template <typename Type, typename Member>
+Choices choices(const std::vector<Type>& values, Member member) {
   Choices result;
-  for (const Type value : values) result.emplace_back([=](Problem& problem) { problem.*member = value; });
+  for (const Type value : values) {
+    if constexpr (std::is_member_function_pointer_v<Member>) {
+      result.emplace_back([=](Problem& problem) { (problem.*member)(value); });
+    } else {
+      result.emplace_back([=](Problem& problem) { problem.*member = value; });
+    }
+  }
   return result;
 }
 
@@ -48,12 +55,15 @@ Choices precision_choices(const SweepRow& row) {
 Choices output_choices(const Cell& cell) {
   Choices result;
   for (const std::string& item : parse_list(lower_case(cell.text))) {
-    const auto type = item == "same" ? std::nullopt : std::optional(traits(parse_precision(item)).c);
+    // The `output` that a table gives for int8 is no precision's name.
+    const auto type = item == "same"                            ? std::nullopt
+                      : item == traits(ElementType::int32).name ? std::optional(ElementType::int32)
+                                                                : std::optional(traits(parse_precision(item)).c);
     result.emplace_back([=](Problem& problem) {
       problem.fp32_output = type == ElementType::float32;
       if (type && type != problem.c_type()) {
-        throw InputError("{}: {} inputs cannot give a C in {}; write `same`, or fp32 for 16-bit inputs", cell.place,
-                         name_of(problem.precision), item);
+        throw InputError("{}: {} inputs cannot give a C in {}; write `same`, or fp32 for fp16, bf16 and fp8",
+                         cell.place, name_of(problem.precision), item);
       }
     });
   }
@@ -95,9 +105,9 @@ std::vector<Choices> gemm_axes(const SweepRow& row) {
   const auto words = [&](const char* column, auto member, const auto& parse) {
     axes.push_back(read(row, column, [&](const Cell& cell) { return choices(each_of(cell, parse), member); }));
   };
-  const auto reals = [&](const char* column, double Problem::*member) {
+  const auto factors = [&](const char* column, Factor Problem::*member) {
     words(column, member,
-          [&](const std::string& text) { return parse_real(text, row.cells.at(column).decimal_comma()); });
+          [&](const std::string& text) { return parse_factor(text, row.cells.at(column).decimal_comma()); });
   };
   integers("m", &Problem::m);
   integers("n", &Problem::n);
@@ -105,13 +115,13 @@ std::vector<Choices> gemm_axes(const SweepRow& row) {
   integers("batch", &Problem::batch);
   axes.push_back(precision_choices(row));
   words("layout", &Problem::layout, parse_layout);
-  words("trans_a", &Problem::trans_a, parse_transpose);
-  words("trans_b", &Problem::trans_b, parse_transpose);
+  words("trans_a", &Problem::set_op_a, parse_transpose);
+  words("trans_b", &Problem::set_op_b, parse_transpose);
   integers("lda", &Problem::lda);
   integers("ldb", &Problem::ldb);
   integers("ldc", &Problem::ldc);
-  reals("alpha", &Problem::alpha);
-  reals("beta", &Problem::beta);
+  factors("alpha", &Problem::alpha);
+  factors("beta", &Problem::beta);
   words("bias", &Problem::bias, parse_bias);
   words("activation", &Problem::activation, parse_activation);
   words("stride_a", &Problem::stride_a, parse_stride);
@@ -192,8 +202,11 @@ std::vector<Problem> problems_in_family(const SweepRow& row, const Family* famil
   }
   for (Problem& problem : problems) {
     problem = with_tight_defaults(family != nullptr ? with_counts(problem, *family) : problem);
-    if (const auto error = problem_error(problem))
-      throw InputError("{}: {}", row.cells.at(error->column).place, error->message);
+    if (const auto error = problem_error(problem)) {
+      const auto cell = row.cells.find(error->column);
+      if (cell != row.cells.end()) throw InputError("{}: {}", cell->second.place, error->message);
+      throw InputError("{}: {}: {}", row.place, error->column, error->message);
+    }
   }
   return problems;
 }

@@ -39,9 +39,10 @@ struct adl_serializer<gemmtune::SharedVariant> {
 
 namespace gemmtune {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Factor, re, im)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Problem, precision, m, n, k, batch, layout, trans_a, trans_b, lda, ldb, ldc, alpha,
-                                   beta, cache, bias, activation, stride_a, stride_b, stride_c, fp32_output, family,
-                                   sizes, stated_flops, stated_bytes)
+                                   beta, cache, bias, activation, stride_a, stride_b, stride_c, fp32_output, conj_a,
+                                   conj_b, family, sizes, stated_flops, stated_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, name, vendor, platform, driver, type, host, instance, index, compute_units,
                                    clock_mhz, max_work_group_size, max_work_item_sizes, local_memory, global_memory,
                                    max_allocation, vector_bytes, compute_capability, has_fp64, vendor_id, bus_address,

@@ -83,7 +83,8 @@ Scope read_sizes(const TomlField& root, CustomKernel& custom) {
   if (custom.family.empty()) root.at("family").refuse("a name cannot be empty");
   custom.has_precisions = root.find("precisions").has_value();
   for (const TomlField& item : root.items("precisions")) {
-    if (traits(item.parsed(parse_name<Precision>)).a >= ElementType::bfloat16)
+    const PrecisionTraits& precision = traits(item.parsed(parse_name<Precision>));
+    if (precision.b >= ElementType::bfloat16 || precision.b != precision.c || precision.emulates)
       item.refuse("only a GEMM can be in " + item.text());
   }
   for (const TomlField& entry : root.entries("sizes")) {

@@ -8,6 +8,8 @@ namespace {
 
 std::vector<std::pair<const char*, Value>> named_facts(const Problem& given, const Device& device) {
   const Problem problem = as_row_major(given);
+  // Expressions have no complex numbers, and only ask whether a factor is 0 or 1.
+  const auto factor = [](Factor value) { return value.im == 0 ? value.re : 0.5; };
   return {
       {"m", problem.m},
       {"n", problem.n},
@@ -15,20 +17,24 @@ std::vector<std::pair<const char*, Value>> named_facts(const Problem& given, con
       {"batch", problem.batch},
       {"trans_a", std::int64_t{problem.trans_a}},
       {"trans_b", std::int64_t{problem.trans_b}},
+      {"conj_a", std::int64_t{problem.conj_a}},
+      {"conj_b", std::int64_t{problem.conj_b}},
       {"lda", problem.lda},
       {"ldb", problem.ldb},
       {"ldc", problem.ldc},
       {"stride_a", storage_of_a(problem).stride},
       {"stride_b", storage_of_b(problem).stride},
       {"stride_c", storage_of_c(problem).stride},
-      {"alpha", problem.alpha},
-      {"beta", problem.beta},
+      {"alpha", factor(problem.alpha)},
+      {"beta", factor(problem.beta)},
       {"bias", Word(name_of(problem.bias))},
       {"activation", Word(name_of(problem.activation))},
       {"output_bytes", traits(problem.c_type()).bytes},
       {"precision", Word(name_of(problem.precision))},
       {"element_bytes", element_bytes(problem.precision)},
       {"real_bytes", real_bytes(problem.precision)},
+      {"is_complex", std::int64_t{is_complex(problem.precision)}},
+      {"b_block", b_block(problem.precision)},
       {"device_type", Word(name_of(device.type))},
       {"compute_units", device.compute_units},
       {"max_work_group_size", device.max_work_group_size},
@@ -65,9 +71,10 @@ std::vector<Value> facts_of(const Problem& problem, const Device& device) {
 }
 
 bool is_replaceable_fact(std::string_view name, const Scope& scope) {
-  static constexpr std::array kNewer{"bias",           "activation",      "output_bytes",
-                                     "vendor",         "sub_group_size",  "local_memory_type",
-                                     "unified_memory", "newest_opencl_c", "extensions"};
+  static constexpr std::array kNewer{
+      "bias",           "activation",      "output_bytes", "vendor", "sub_group_size", "local_memory_type",
+      "unified_memory", "newest_opencl_c", "extensions",   "conj_a", "conj_b",         "is_complex",
+      "b_block"};
   const auto found = scope.find(name);
   return std::ranges::count(kNewer, name) > 0 && found != scope.end() && found->second.term != nullptr &&
          reads_fact(found->second, name) && found->second.text.empty();

@@ -48,12 +48,13 @@ double LoggedArguments::real(std::string_view name, double fallback) const {
   return *value + 0.0;  // -0 and 0 are one problem.
 }
 
-bool LoggedArguments::transposed(std::string_view name) const {
+Transpose LoggedArguments::transpose(std::string_view name) const {
   const std::string_view value = text(name, "N");
   const std::string_view letter = value.substr(value.rfind('_') + 1);
   if (!is_one_of(letter, "N n T t C c")) refuse_argument("a transpose is not N, T or C", name, value);
-  // For real numbers, the conjugate transpose is the transpose.
-  return !is_one_of(letter, "N n");
+  return is_one_of(letter, "N n")   ? Transpose::none
+         : is_one_of(letter, "T t") ? Transpose::plain
+                                    : Transpose::conjugate;
 }
 
 bool is_one_of(std::string_view word, std::string_view list) {
@@ -71,8 +72,8 @@ std::string_view take_until(std::string_view& text, std::string_view separators)
 }
 
 void read_blas_arguments(const LoggedArguments& arguments, Problem& problem) {
-  problem.trans_a = arguments.transposed("transa");
-  problem.trans_b = arguments.transposed("transb");
+  problem.set_op_a(arguments.transpose("transa"));
+  problem.set_op_b(arguments.transpose("transb"));
   problem.m = arguments.size("m");
   problem.n = arguments.size("n");
   problem.k = arguments.size("k");
@@ -89,10 +90,12 @@ void set_types(const CallTypes& types, Problem& problem) {
   const auto is = [](ElementType type, std::string_view name) { return traits(type).name == name; };
   // A library that may use tf32 does so for fp32 matrices only.
   const bool cuts_inputs = types.sums == "tf32" && types.a == "fp32";
-  const std::string_view sums = types.sums == "tf32" ? "fp32" : types.sums;
+  std::string_view sums = types.sums == "tf32" ? "fp32" : types.sums;
+  // NVIDIA names complex sums by the type of their parts.
+  if ((types.c == "complex64" && sums == "fp32") || (types.c == "complex128" && sums == "fp64")) sums = types.c;
   for (const Precision precision : every<Precision>()) {
     const PrecisionTraits& row = traits(precision);
-    const bool widened = traits(row.c).bytes < 4 && types.c == "fp32";
+    const bool widened = has_narrow_c(precision) && types.c == "fp32";
     if (is(row.a, types.a) && is(row.b, types.b) && (is(row.c, types.c) || widened) && is(row.accumulator, sums) &&
         cuts_inputs == (precision == Precision::tf32)) {
       problem.precision = precision;

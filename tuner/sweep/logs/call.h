@@ -46,7 +46,7 @@ class LoggedArguments {
   [[nodiscard]] Stride stride(std::string_view name) const;
   [[nodiscard]] double real(std::string_view name, double fallback) const;
   /// N, T or C, alone or after an underscore. N if it is missing.
-  [[nodiscard]] bool transposed(std::string_view name) const;
+  [[nodiscard]] Transpose transpose(std::string_view name) const;
 
  private:
   std::vector<Argument> all_;

@@ -32,7 +32,11 @@ LoggedArguments cublas_arguments(std::string_view lines) {
 
 /// `letter` is the S of cublasSgemm, and is empty in cublasGemmEx.
 CallTypes cublas_types(std::string_view letter, const LoggedArguments& arguments, bool allows_tf32) {
-  const std::string_view own = letter == "S" ? "fp32" : letter == "D" ? "fp64" : letter == "H" ? "fp16" : "complex";
+  const std::string_view own = letter == "S"   ? "fp32"
+                               : letter == "D" ? "fp64"
+                               : letter == "H" ? "fp16"
+                               : letter == "C" ? "complex64"
+                                               : "complex128";
   const auto type = [&](const char* name) {
     return nvidia_type(letter.empty() ? arguments.text(name) : arguments.text(name, own));
   };

@@ -98,12 +98,16 @@ std::optional<LoggedCall> read_cublaslt(std::string_view record) {
   set_types({a.type, b.type, d.type, nvidia_type(compute.text("computeType"))}, problem);
   std::tie(problem.bias, problem.activation) = lt_epilogue(compute.text("epilogue", "EPILOGUE_DEFAULT"));
   problem.layout = d.layout;
+  problem.set_op_a(compute.transpose("transa"));
+  problem.set_op_b(compute.transpose("transb"));
+  problem.k = problem.trans_a ? a.rows : a.columns;
   // A matrix in the other order is the transpose of one in D's.
-  problem.trans_a = compute.transposed("transa") != (a.layout != d.layout);
-  problem.trans_b = compute.transposed("transb") != (b.layout != d.layout);
+  problem.trans_a ^= a.layout != d.layout;
+  problem.trans_b ^= b.layout != d.layout;
+  if (is_complex(problem.precision) && ((problem.conj_a && !problem.trans_a) || (problem.conj_b && !problem.trans_b)))
+    throw UnusableCall{"a matrix is conjugated without being transposed"};
   problem.m = d.rows;
   problem.n = d.columns;
-  problem.k = compute.transposed("transa") ? a.rows : a.columns;
   problem.batch = d.batch;
   std::tie(problem.lda, problem.ldb, problem.ldc) = std::tie(a.ld, b.ld, d.ld);
   std::tie(problem.stride_a, problem.stride_b, problem.stride_c) = std::tie(a.stride, b.stride, d.stride);

@@ -24,16 +24,22 @@ constexpr std::array<Spellings, 8> kRocmArguments{{
     {"batch_count", "batch"},
 }};
 
-constexpr std::array<Spellings, 5> kRocmTypes{{
+constexpr std::array<Spellings, 10> kRocmTypes{{
     {"fp16", "f16_r h c_f16_r"},
     {"bf16", "bf16_r"},
     {"fp32", "f32_r s c_f32_r"},
     {"fp64", "f64_r d c_f64_r"},
     {"tf32", "xf32_r x c_xf32_r"},
+    {"complex64", "f32_c c"},
+    {"complex128", "f64_c z"},
+    {"int8", "i8_r"},
+    {"int32", "i32_r c_i32_r"},
+    {"fp8", "f8_r"},
 }};
 
 constexpr std::string_view kReadArguments =
-    "function precision m n k transA transB alpha beta lda ldb ldc ldd stride_a stride_b stride_c stride_d batch_count "
+    "function precision m n k transA transB alpha alphai beta betai lda ldb ldc ldd stride_a stride_b stride_c "
+    "stride_d batch_count "
     "a_type b_type c_type d_type compute_type math_mode call_count bias_vector bias_source bias_type activation_type";
 
 /// These say how a call is run, checked or timed, and not what it computes.
@@ -48,7 +54,7 @@ constexpr std::string_view kHarmlessArguments =
 /// These change the call, unless they are switched off.
 constexpr std::string_view kUnusableArguments =
     "scaleA scaleB scaleC scaleD scaleAlpha_vector amaxScaleA amaxScaleB amaxD gradient use_e grouped_gemm swizzleA "
-    "swizzleB activation_arg1 alphai betai";
+    "swizzleB activation_arg1";
 
 template <std::size_t Size>
 std::string_view usual_name(std::string_view name, const std::array<Spellings, Size>& table) {
@@ -156,13 +162,13 @@ LoggedCall rocm_call(const LoggedArguments& written) {
     const RocmFunction function = rocm_function(arguments.text("function", "matmul"));
     require_known_arguments(arguments);
     Problem& problem = call.problem;
-    problem.trans_a = arguments.transposed("transA");
-    problem.trans_b = arguments.transposed("transB");
+    problem.set_op_a(arguments.transpose("transA"));
+    problem.set_op_b(arguments.transpose("transB"));
     problem.m = arguments.size("m");
     problem.n = arguments.size("n");
     problem.k = arguments.size("k");
-    problem.alpha = arguments.real("alpha", 1);
-    problem.beta = arguments.real("beta", 0);
+    problem.alpha = {arguments.real("alpha", 1), arguments.real("alphai", 0)};
+    problem.beta = {arguments.real("beta", 0), arguments.real("betai", 0)};
     if (function.batched) problem.batch = arguments.size("batch_count", 1);
     if (function.batched && !function.strided) call.notes.emplace_back(kPointerBatchNote);
     if (!function.batched && arguments.text("batch_count", "1") != "1")
@@ -171,6 +177,8 @@ LoggedCall rocm_call(const LoggedArguments& written) {
       problem.bias = arguments.find("bias_source") == "b" ? Bias::n : Bias::m;
     problem.activation = rocm_activation(arguments.text("activation_type", "none"));
     read_rocm_types(arguments, function, call);
+    // The bench program ignores the imaginary parts of a real product's factors.
+    if (!is_complex(problem.precision)) problem.alpha.im = problem.beta.im = 0;
     read_rocm_layout(arguments, function, call);
   } catch (UnusableCall& unusable) {
     unusable.count = call.count;

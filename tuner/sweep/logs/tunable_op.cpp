@@ -57,7 +57,7 @@ void add_blas_arguments(const LoggedArguments& arguments, Problem& problem) {
   problem.stride_b = arguments.stride("stride_b");
   problem.stride_c = arguments.stride("stride_c");
   problem.activation = rocm_activation(arguments.text("activation", "none"));
-  problem.fp32_output = arguments.find("c_type") == "f32_r";
+  problem.fp32_output = has_narrow_c(problem.precision) && arguments.find("c_type") == "f32_r";
   if (problem.precision == Precision::fp32 && arguments.find("compute_type") == "xf32_r")
     problem.precision = Precision::tf32;
 }
@@ -72,7 +72,9 @@ std::optional<LoggedCall> read_tunable_op(std::string_view record) {
   Problem& problem = call.problem;
   const std::string_view type = signature.substr(0, signature.rfind('_'));
   try {
-    problem.precision = parse_precision(type);
+    problem.precision = parse_precision(type == "c10::complex<float>"    ? "complex64"
+                                        : type == "c10::complex<double>" ? "complex128"
+                                                                         : type);
   } catch (const InputError&) {
     throw UnusableCall{fmt::format("no precision multiplies {}", type)};
   }

@@ -23,9 +23,22 @@ typedef enum {
 
 /* The values of these two are those of CBLAS. */
 typedef enum { GEMMTUNE_ROW_MAJOR = 101, GEMMTUNE_COL_MAJOR = 102 } gemmtune_layout;
-typedef enum { GEMMTUNE_NO_TRANS = 111, GEMMTUNE_TRANS = 112 } gemmtune_transpose;
+typedef enum { GEMMTUNE_NO_TRANS = 111, GEMMTUNE_TRANS = 112, GEMMTUNE_CONJ_TRANS = 113 } gemmtune_transpose;
 
-typedef enum { GEMMTUNE_FP32, GEMMTUNE_FP64, GEMMTUNE_FP16, GEMMTUNE_BF16, GEMMTUNE_TF32 } gemmtune_precision;
+typedef enum {
+  GEMMTUNE_FP32,
+  GEMMTUNE_FP64,
+  GEMMTUNE_FP16,
+  GEMMTUNE_BF16,
+  GEMMTUNE_TF32,
+  GEMMTUNE_FP32E,      /* fp32 matrices, by any method that is as accurate as fp32. */
+  GEMMTUNE_COMPLEX64,  /* Pairs of fp32, the real part first. Sizes and offsets count pairs. */
+  GEMMTUNE_COMPLEX128, /* The same in fp64. */
+  GEMMTUNE_INT8,       /* C is int32, and alpha and beta are whole numbers. */
+  GEMMTUNE_FP8,        /* A and B are E4M3, and C is bf16. */
+  GEMMTUNE_Q8_0,       /* A and C are fp32. B is ggml's blocks, row-major and transposed. */
+  GEMMTUNE_Q4_0        /* For both, k, ldb, stride_b and offset_b count weights and are multiples of 32. */
+} gemmtune_precision;
 typedef enum { GEMMTUNE_TUNED, GEMMTUNE_NEAREST, GEMMTUNE_BUILT_IN } gemmtune_origin;
 
 /* C = alpha op(A) op(B) + beta C, `batch` times over matrices that follow each other in memory. */
@@ -43,7 +56,7 @@ typedef struct {
 typedef enum { GEMMTUNE_NO_BIAS, GEMMTUNE_BIAS_M, GEMMTUNE_BIAS_N } gemmtune_bias;
 /* GEMMTUNE_GELU is the form with tanh. */
 typedef enum { GEMMTUNE_NO_ACTIVATION, GEMMTUNE_RELU, GEMMTUNE_GELU, GEMMTUNE_SILU } gemmtune_activation;
-/* The type of C and of the bias: the precision's own, or fp32 for 16-bit inputs. */
+/* The type of C and of the bias: the precision's own, or fp32 for fp16, bf16 and fp8. */
 typedef enum { GEMMTUNE_OUTPUT_DEFAULT, GEMMTUNE_OUTPUT_FP32 } gemmtune_output;
 
 /* The stride of matrices that follow each other. */
@@ -73,6 +86,7 @@ typedef struct {
   /* The elements from one matrix of a batch to the next, or GEMMTUNE_PACKED. 0 shares A or B. Matrices may interleave,
    * but those of C must not overlap. */
   size_t stride_a, stride_b, stride_c;
+  double alpha_imag, beta_imag; /* For a complex precision. The real parts are in `problem`. */
 } gemmtune_call;
 
 /* The strings last until gemmtune_close. */
