@@ -1,6 +1,7 @@
 #include "results/leaderboard.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <tuple>
 
@@ -21,7 +22,7 @@ std::vector<const Row*> newest(const std::vector<const Row*>& rows, const Demeri
   return result;
 }
 
-std::vector<const Row*> rank(const std::vector<const Row*>& rows) {
+std::vector<const Row*> rank(const std::vector<const Row*>& rows, Objective objective) {
   auto ranking = newest(
       rows, [](const Row& row) { return std::pair(row.stale, row.stage == Stage::bench && row.status == Status::ok); });
   std::erase_if(ranking, [](const Row* row) { return row->status != Status::ok; });
@@ -34,6 +35,11 @@ std::vector<const Row*> rank(const std::vector<const Row*>& rows) {
     return std::tuple(row->stale, row->clock, row->measured_at < last_final.at({row->variant->name, row->stale}),
                       row->time.median);
   });
+  if (objective == Objective::energy) {
+    std::ranges::stable_sort(ranking, {}, [](const Row* row) {
+      return std::pair(row->stale, row->energy ? row->energy->joules : HUGE_VAL);
+    });
+  }
   return ranking;
 }
 
@@ -58,7 +64,11 @@ const char* const kOnlyLeaders = R"sql(
   SELECT run_id, number FROM version CROSS JOIN standing
   WHERE decides AND lineup = id AND measured_at >= (SELECT max(measured_at) FROM standing WHERE lineup = id AND is_final)
   UNION
-  SELECT run_id, number FROM version CROSS JOIN standing WHERE NOT decides AND NOT answered AND lineup = id)
+  SELECT run_id, number FROM version CROSS JOIN standing WHERE NOT decides AND NOT answered AND lineup = id
+  UNION
+  SELECT s.run_id, s.number FROM energy e CROSS JOIN lineup l USING (device_id, problem_id, variant_hash, driver)
+    CROSS JOIN standing s ON s.lineup = l.id AND s.parameters = e.parameters
+  WHERE +l.id IN (SELECT id FROM version))
 CROSS JOIN measurement USING (run_id, number))sql";
 
 std::vector<const Row*> Leaderboard::leaders() const {
@@ -70,6 +80,20 @@ std::vector<const Row*> Leaderboard::leaders() const {
   return result;
 }
 
+std::vector<const Row*> pareto_front(const Leaderboard& leaderboard) {
+  std::multimap<std::pair<Seconds, double>, const Row*> by_time;
+  for (const Row* row : leaderboard.ranking) {
+    if (row->energy && !row->stale) by_time.emplace(std::pair(row->time.median, row->energy->joules), row);
+  }
+  std::vector<const Row*> front;
+  double least = HUGE_VAL;
+  for (const auto& [costs, row] : by_time) {
+    if (costs.second < least) front.push_back(row);
+    least = std::min(least, costs.second);
+  }
+  return front;
+}
+
 std::vector<Leaderboard> leaderboards_of(const Snapshot& snapshot) {
   std::map<std::pair<const StoredDevice*, const StoredProblem*>, std::vector<const Row*>> groups;
   for (const Row& row : snapshot.rows) groups[{row.device, row.problem}].push_back(&row);
@@ -78,7 +102,7 @@ std::vector<Leaderboard> leaderboards_of(const Snapshot& snapshot) {
     auto latest = newest(rows, [](const Row& row) { return row.stale; });
     std::ranges::stable_sort(
         latest, {}, [](const Row* row) { return std::tuple(row->stale, row->status, row->clock, row->time.median); });
-    leaderboards.push_back({key.first, key.second, std::move(latest), rank(rows)});
+    leaderboards.push_back({key.first, key.second, std::move(latest), rank(rows, snapshot.objective)});
   }
   std::ranges::sort(leaderboards, {}, [](const Leaderboard& one) {
     return std::tuple(one.device->device.type == DeviceType::host, std::string_view(one.device->label),

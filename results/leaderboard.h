@@ -18,6 +18,7 @@ struct Leaderboard {
   /// The correct candidates, the winner first. Fresh rows come before stale ones, and the rows of a variant's last
   /// final before its older ones, which may have been lucky. A bench confirms times but does not reorder them.
   /// The fresh rows have one clock, and the stale ones are kept apart by theirs.
+  /// If the objective is energy, the rows that have one come first, by their joules.
   std::vector<const Row*> ranking;
 
   /// Null if no candidate is correct.
@@ -28,6 +29,9 @@ struct Leaderboard {
 
 /// A leaderboard for each device and problem, ordered by device and then by problem.
 std::vector<Leaderboard> leaderboards_of(const Snapshot& snapshot);
+
+/// The fresh candidates with an energy that no other beats in both time and energy, the fastest first.
+std::vector<const Row*> pareto_front(const Leaderboard& leaderboard);
 
 /// The runs of neighbouring leaderboards that have the same key.
 template <typename Key>

@@ -24,7 +24,7 @@ struct TableRule {
 };
 
 /// A table comes after those that it refers to. A trigger fills the two that are left out.
-constexpr std::array<TableRule, 8> kTables{{
+constexpr std::array<TableRule, 9> kTables{{
     {"device", "{0}seen_at, {0}driver", DeviceLink::itself},
     // As in a run, a problem without labels does not take an earlier one's away.
     {"problem", "{0}name <> '', {0}weight <> 1, {0}seen_at, {0}name, {0}weight"},
@@ -34,6 +34,7 @@ constexpr std::array<TableRule, 8> kTables{{
     {"run", ""},
     {"measurement", "", DeviceLink::by_run},
     {"probe", "", DeviceLink::by_run},
+    {"energy", "", DeviceLink::by_run},
 }};
 
 std::string insertion(const TableRule& table, SQLite::Database& into) {

@@ -21,7 +21,9 @@ TextPairs pairs_of(SQLite::Database& database, const char* sql) {
 }
 
 TextPairs runs_and_their_devices(SQLite::Database& database) {
-  return pairs_of(database, "SELECT run_id, device_id FROM measurement UNION SELECT run_id, device_id FROM probe");
+  return pairs_of(database,
+                  "SELECT run_id, device_id FROM measurement UNION SELECT run_id, device_id FROM probe UNION SELECT "
+                  "run_id, device_id FROM energy");
 }
 
 /// The least is believed. Machines that were taken for one have more runs than each had, and mostly more devices than

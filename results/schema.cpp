@@ -149,8 +149,15 @@ ALTER TABLE device ADD COLUMN extensions TEXT NOT NULL DEFAULT '';
 ALTER TABLE device ADD COLUMN clock TEXT;
 UPDATE device SET clock = 'host' WHERE type = 'host';
 
+ALTER TABLE measurement ADD COLUMN argument_types TEXT NOT NULL DEFAULT '';
 ALTER TABLE measurement ADD COLUMN clock TEXT NOT NULL DEFAULT 'events';
 UPDATE measurement SET clock = 'host' WHERE device_id IN (SELECT id FROM device WHERE type = 'host');
+
+CREATE TABLE energy (
+  run_id TEXT NOT NULL, number INTEGER NOT NULL, measured_at TEXT NOT NULL, device_id TEXT NOT NULL,
+  driver TEXT NOT NULL, problem_id TEXT NOT NULL, variant_hash TEXT NOT NULL, parameters TEXT NOT NULL,
+  joules REAL NOT NULL, low_joules REAL NOT NULL, high_joules REAL NOT NULL, watts REAL NOT NULL,
+  sample_count INTEGER NOT NULL, PRIMARY KEY (run_id, number));
 
 -- A lineup also has one clock.
 DROP TRIGGER keep_standing;

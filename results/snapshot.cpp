@@ -195,7 +195,7 @@ void read_rows(SQLite::Database& database, Extent extent, const std::string& ids
       "SELECT device_id, problem_id, variant_hash, parameters, measured_at, stage, status, driver, reason,"
       " log, max_error, time_ms, low_ms, high_ms, sample_count, kernel_ms, host_ms, build_ms, first_call_ms,"
       " timeout_s, build_timeout_s, worthwhile_s, run.rowid,"
-      " 86400 * (julianday(measured_at) - julianday(started_at)), clock, samples_ms"
+      " 86400 * (julianday(measured_at) - julianday(started_at)), clock, argument_types, samples_ms"
       " FROM {} CROSS JOIN run ON run.id = run_id",
       fmt::format(fmt::runtime(source), ids.empty() ? "lineup" : kChosenLineups));
   for (Cursor row(database, sql, ids); row.step();) {
@@ -220,7 +220,8 @@ void read_rows(SQLite::Database& database, Extent extent, const std::string& ids
             .limits = {Seconds(row.real()), Seconds(row.real()), Seconds(row.real())},
             .run = row.integer(),
             .into_run = Seconds(row.real()),
-            .clock = parse_name<DeviceClock>(row.text())});
+            .clock = parse_name<DeviceClock>(row.text()),
+            .argument_types = row.text()});
     if (extent == Extent::samples) added.samples = parse_samples(row.text());
     added.stale = added.driver != added.device->device.driver || added.clock != clock_of(added.device->device) ||
                   added.variant->hash != current[{added.device->id, added.variant->name}];
@@ -228,23 +229,26 @@ void read_rows(SQLite::Database& database, Extent extent, const std::string& ids
   std::ranges::stable_sort(snapshot.rows, {}, &Row::measured_at);
 }
 
-void read_cold_starts(SQLite::Database& database, Snapshot& snapshot) {
+/// Gives every row of a candidate the last value that the source has for it. `read` makes one from the columns.
+template <typename Value, typename Read>
+void attach(SQLite::Database& database, const char* columns_and_source, std::optional<Value> Row::*member,
+            const Read& read, Snapshot& snapshot) {
   using Key = std::tuple<const StoredDevice*, const StoredProblem*, const Variant*, std::string, std::string>;
-  std::map<Key, std::optional<Seconds>> times;
+  std::map<Key, std::optional<Value>> values;
   for (Cursor row(database,
-                  "SELECT device_id, problem_id, variant_hash, parameters, driver, cold_start_ms FROM measurement"
-                  " WHERE cold_start_ms IS NOT NULL ORDER BY measured_at");
+                  fmt::format("SELECT device_id, problem_id, variant_hash, parameters, driver, {} ORDER BY measured_at",
+                              columns_and_source));
        row.step();) {
     const StoredDevice& device = snapshot.devices.at(row.text());
     const auto problem = snapshot.problems.find(row.text());
     if (problem == snapshot.problems.end()) continue;
     const Key key{&device, &problem->second, snapshot.variants.at(row.text()).get(), row.text(), row.text()};
-    times[key] = row.time();
+    values[key] = read(row);
   }
-  if (times.empty()) return;
+  if (values.empty()) return;
   for (Row& row : snapshot.rows) {
-    const auto found = times.find({row.device, row.problem, row.variant.get(), row.parameters, row.driver});
-    if (found != times.end()) row.cold_start_time = found->second;
+    const auto found = values.find({row.device, row.problem, row.variant.get(), row.parameters, row.driver});
+    if (found != values.end()) row.*member = found->second;
   }
 }
 
@@ -278,7 +282,15 @@ Snapshot snapshot_of(SQLite::Database& database, Extent extent, const std::strin
   read_problems(database, ids, snapshot);
   read_variants(database, snapshot);
   read_rows(database, extent, ids, snapshot);
-  read_cold_starts(database, snapshot);
+  attach(
+      database, "cold_start_ms FROM measurement WHERE cold_start_ms IS NOT NULL", &Row::cold_start_time,
+      [](Cursor& row) { return row.time(); }, snapshot);
+  attach(
+      database, "joules, low_joules, high_joules, watts FROM energy", &Row::energy,
+      [](Cursor& row) {
+        return Energy{row.real(), row.real(), row.real(), row.real()};
+      },
+      snapshot);
   read_probes(database, snapshot);
   return snapshot;
 }

@@ -50,12 +50,16 @@ struct Row {
   std::int64_t run = 0;  ///< The same for the rows of one run.
   Seconds into_run{};    ///< The time since that run began.
   DeviceClock clock = DeviceClock::events;
+  std::string argument_types;
   std::vector<Seconds> samples;
   std::optional<Seconds> cold_start_time;  ///< The candidate's last, from whichever of its rows had one.
+  std::optional<Energy> energy;            ///< The candidate's last.
   std::optional<Seconds> transfer_time;    ///< The copies, where they have been added to `time`.
 };
 
-inline Candidate candidate_of(const Row& row) { return {row.variant, parse_configuration(row.parameters)}; }
+inline Candidate candidate_of(const Row& row) {
+  return {row.variant, parse_configuration(row.parameters), row.argument_types};
+}
 
 /// A database's contents at one moment.
 struct Snapshot {
@@ -67,6 +71,7 @@ struct Snapshot {
   std::map<std::string, StoredProblem> problems;
   std::map<std::string, SharedVariant> variants;  ///< By hash.
   std::vector<Row> rows;                          ///< Oldest first.
+  Objective objective = Objective::time;          ///< What its leaderboards rank by.
 };
 
 /// How much of the measurements to read.

@@ -157,9 +157,24 @@ void Store::add(const std::vector<Outcome>& outcomes, Stage stage) {
             {"first_call_ms", m.first_call_time}, {"cold_start_ms", m.cold_start_time},
             {"timeout_s", m.limits.launch.count()}, {"build_timeout_s", m.limits.build.count()},
             {"worthwhile_s", m.limits.worthwhile.count()}, {"options", m.options}, {"samples_ms", as_json(m.samples)},
-            {"log", m.log}, {"measured_on", m.measured_on}, {"clock", name_of(clock_of(task.device))}});
+            {"log", m.log}, {"measured_on", m.measured_on}, {"clock", name_of(clock_of(task.device))},
+            {"argument_types", m.argument_types}});
     // clang-format on
   }
+}
+
+void Store::add_energy(const Outcome& outcome) {
+  const auto& [task, measurement] = outcome;
+  const Energy energy = summary_of(measurement.energies);
+  // clang-format off
+  insert("energy",
+         {{"run_id", run_id_}, {"number", ++measurements_}, {"measured_at", time_stamp()},
+          {"device_id", device_id(task.device)}, {"driver", task.device.driver},
+          {"problem_id", problem_id(task.problem)}, {"variant_hash", task.candidate.variant->hash},
+          {"parameters", describe(task.candidate.configuration)}, {"joules", energy.joules},
+          {"low_joules", energy.low_joules}, {"high_joules", energy.high_joules}, {"watts", energy.watts},
+          {"sample_count", std::ssize(measurement.energies)}});
+  // clang-format on
 }
 
 void Store::add(const std::vector<Probe>& probes, const Device& device) {

@@ -43,6 +43,8 @@ class Store {
 
   /// The outcomes share one time stamp, which marks them as one round.
   void add(const std::vector<Outcome>& outcomes, Stage stage);
+  /// Only the energy of a correct outcome.
+  void add_energy(const Outcome& outcome);
   /// These become the device's ceilings; earlier ones stay in the table.
   void add(const std::vector<Probe>& probes, const Device& device);
 

@@ -36,7 +36,7 @@ CTranslator::Piece CTranslator::choose(const Term& term) const {
 
 CTranslator::Piece CTranslator::translate(const Term& term) const {
   if (term.kind == Term::Kind::constant) return term.value;
-  if (term.kind == Term::Kind::parameter) return Value(known_.parameters[term.place]);
+  if (term.kind == Term::Kind::parameter) return value_of_parameter(known_.parameters[term.place]);
   if (term.kind == Term::Kind::fact)
     return variables_.contains(term.place) ? Piece(variables_.at(term.place)) : known_.facts[term.place];
   if (term.kind == Term::Kind::choice) return choose(term);

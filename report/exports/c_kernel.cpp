@@ -45,7 +45,8 @@ void add_build(const Candidate& candidate, std::string options, const std::strin
                Lines& lines) {
   const Manifest& manifest = *candidate.variant->manifest;
   for (const auto& [name, value] : candidate.configuration) {
-    if (std::ranges::count(manifest.launch_only, name) == 0) options += fmt::format(" -D{}={}", name, value);
+    if (std::ranges::count(manifest.launch_only, name) == 0)
+      options += fmt::format(" -D{}={}", name, parameter_text(value));
   }
   lines.push_back(fmt::format("  plan->options = {};\n  plan->last_options = {};\n  plan->ptx_target = {};",
                               c_string(options), c_string(last), c_string(manifest.ptx_target)));
@@ -57,22 +58,24 @@ void add_build(const Candidate& candidate, std::string options, const std::strin
     lines.push_back(fmt::format("  GT_DEFINE({}, {});", c_string(name), translator.code(value)));
 }
 
-void add_launch(const LaunchForm& form, std::size_t index, Precision precision, const CTranslator& translator,
-                Lines& lines) {
+void add_launch(const LaunchForm& form, std::size_t index, Precision precision, const std::string& types,
+                const CTranslator& translator, Lines& lines) {
   lines.push_back(form.when ? fmt::format("  if ({} != 0) {{", translator.code(*form.when)) : "  {");
   lines.push_back(fmt::format("    GT_LAUNCH({}, {}, {});", index, c_string(form.kernel), form.global.size()));
   for (const ArgumentForm& argument : form.arguments) {
-    if (argument.when && argument.kind != ArgumentKind::local)
-      lines.push_back(fmt::format("    if ({} != 0)", translator.code(*argument.when)));
+    const std::optional<ElementType> type = type_of(argument, precision, types);
+    if (argument.when) lines.push_back(fmt::format("    if ({} != 0)", translator.code(*argument.when)));
     if (argument.kind == ArgumentKind::operand || argument.kind == ArgumentKind::scratch) {
       const char* macro = argument.kind == ArgumentKind::operand ? "GT_OPERAND" : "GT_SCRATCH";
       lines.push_back(fmt::format("    {}({}, {});", macro, index, argument.index));
     } else if ((argument.kind == ArgumentKind::alpha || argument.kind == ArgumentKind::beta) && is_complex(precision)) {
       lines.push_back(fmt::format("    GT_COMPLEX({}, {}, e.{});", index,
                                   needs_fp64(precision) ? "cl_double" : "cl_float", argument.text));
-    } else if (argument.type) {
-      lines.push_back(fmt::format("    GT_SCALAR({}, cl_{}, {});", index,
-                                  traits(resolved(*argument.type, precision)).opencl_name,
+    } else if (type && argument.kind == ArgumentKind::local) {
+      lines.push_back(
+          fmt::format("    GT_LOCAL({}, {} * {});", index, traits(*type).bytes, translator.code(argument.value)));
+    } else if (type) {
+      lines.push_back(fmt::format("    GT_SCALAR({}, cl_{}, {});", index, traits(*type).opencl_name,
                                   translator.code(argument.value)));
     }
   }
@@ -106,8 +109,7 @@ std::string c_kernel_plan(const Candidate& candidate, Precision precision, const
                           const std::string& options) {
   const Manifest& manifest = *candidate.variant->manifest;
   const std::vector<Value> facts = facts_of({.precision = precision}, device);
-  Point point;
-  for (const Parameter& parameter : manifest.parameters) point.push_back(candidate.configuration.at(parameter.name));
+  const Point point = point_of(manifest, candidate.configuration);
   const CTranslator translator({facts, point}, problem_variables());
   Lines lines;
   add_conditions(manifest, translator, lines);
@@ -118,8 +120,29 @@ std::string c_kernel_plan(const Candidate& candidate, Precision precision, const
                                 translator.code(manifest.scratch[i].value)));
   }
   for (std::size_t i = 0; i < manifest.launches.size(); ++i)
-    add_launch(manifest.launches[i], i, precision, translator, lines);
+    add_launch(manifest.launches[i], i, precision, candidate.argument_types, translator, lines);
+  for (const FilledScratch& one : manifest.filled) lines.push_back(fmt::format("  plan->filled[{}] = 1;", one.index));
   return join(lines, "\n");
+}
+
+std::string c_kernel_fills(const Candidate& candidate, std::size_t number, Precision precision, const Device& device) {
+  const Manifest& manifest = *candidate.variant->manifest;
+  const std::vector<Value> facts = facts_of({.precision = precision}, device);
+  const Point point = point_of(manifest, candidate.configuration);
+  auto variables = problem_variables();
+  variables[facts.size()] = "(double)i";
+  const CTranslator translator({facts, point}, variables);
+  std::string code;
+  for (const FilledScratch& one : manifest.filled) {
+    const ElementType type = resolved(one.type, precision);
+    // The memory starts as zeros, which are all that any other type is filled with.
+    if (!is_scalar_type(type)) continue;
+    code += fmt::format(
+        "  for (size_t i = 0; plan->candidate == {0} && index == {1} && i < bytes / sizeof(cl_{2}); ++i)\n"
+        "    ((cl_{2}*)host)[i] = (cl_{2}){3};\n",
+        number, one.index, traits(type).opencl_name, translator.code(one.fill));
+  }
+  return code;
 }
 
 std::string c_decision(const DecisionTree& tree, std::size_t first) {

@@ -13,6 +13,9 @@ namespace gemmtune {
 std::string c_kernel_plan(const Candidate& candidate, Precision precision, const Device& device,
                           const std::string& options);
 
+/// The statements that write the contents of its further buffers into `host`. `number` is its place among the kernels.
+std::string c_kernel_fills(const Candidate& candidate, std::size_t number, Precision precision, const Device& device);
+
 /// C statements that return the tree's choice, with `first` added.
 std::string c_decision(const DecisionTree& tree, std::size_t first);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include "report/exports/configuration_json.h"
 #include "report/tables/tables.h"
 #include "tuner/space/call.h"
 
@@ -42,7 +43,7 @@ Json kernel_json(const Row& row) {
   const Candidate candidate = candidate_of(row);
   const Manifest& manifest = *row.variant->manifest;
   const Problem& problem = row.problem->problem;
-  const Call call = plan_call(manifest, problem, row.device->device, candidate.configuration);
+  const Call call = plan_call(candidate, problem, row.device->device);
   const std::vector<Operand> operands =
       manifest.custom ? operands_of(*manifest.custom, problem, row.device->device) : operands_of(problem);
   Json launches = Json::array();
@@ -59,8 +60,13 @@ Json kernel_json(const Row& row) {
                         {"global", launch.global},
                         {"local", launch.local}});
   }
+  Json fills = Json::object();
+  for (const FilledScratch& one : manifest.filled) {
+    fills[manifest.scratch[one.index].name] = {{"type", traits(resolved(one.type, problem.precision)).name},
+                                               {"fill", one.fill.text}};
+  }
   return {{"variant", row.variant->name},
-          {"parameters", candidate.configuration},
+          {"parameters", configuration_json(candidate.configuration)},
           {"time_ms", milliseconds(row.time.median)},
           {"source_hash", row.variant->hash},
           {"options", call.options},
@@ -68,7 +74,8 @@ Json kernel_json(const Row& row) {
           {"scratch_bytes", std::map(call.scratch.begin(), call.scratch.end())},
           {"launches", launches},
           {"buffers", operands_json(operands, problem)},
-          {"source", row.variant->source}};
+          {"source", row.variant->source},
+          {"scratch_fills", fills}};
 }
 
 }  // namespace

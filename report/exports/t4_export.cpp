@@ -1,5 +1,7 @@
 #include "report/exports/t4_export.h"
 
+#include "report/exports/configuration_json.h"
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include "report/tables/tables.h"
@@ -30,7 +32,7 @@ Json result_json(const Row& row) {
   const double build = milliseconds(row.build_time.value_or(Seconds(0)));
   // Readers differ on the name of the build's time.
   return {{"timestamp", row.measured_at},
-          {"configuration", parse_configuration(row.parameters)},
+          {"configuration", configuration_json(parse_configuration(row.parameters))},
           {"times", {{"compilation_time", build}, {"compilation", build}, {"runtimes", runtimes}}},
           {"invalidity", invalidity_of(row.status)},
           {"correctness", int{ok}},

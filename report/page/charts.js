@@ -148,6 +148,38 @@ function drawDevices(place, rows) {
   drawChart(place, { title: "Devices side by side", subject: kindOf(shapes[0]), remark }, dotPlot(shapes, datasets));
 }
 
+/**
+ * Time against energy, for the shapes that use the most.
+ * @param {Section} place @param {Leader[]} rows
+ */
+function drawEnergy(place, rows) {
+  const MOST_SHAPES = 4;
+  const own = new Set(rows.map((row) => row.problem));
+  const variant = chosen("variant");
+  const known = energies.filter((one) => one.device === rows[0].device && own.has(one.problem));
+  const shapes = [...grouped(known, (one) => one.problem).values()]
+    .sort(([first], [second]) => second.joules * second.problem.weight - first.joules * first.problem.weight);
+  for (const all of shapes.slice(0, MOST_SHAPES)) {
+    /** @param {typeof all[0]} one @returns {Point} */
+    const point = (one) => ({
+      x: one.ms, y: one.joules,
+      tip: `${variantName(one.variant)} ${one.parameters}: ${duration(one.ms)}, ${digits(one.joules)} J at ${digits(one.watts)} W`,
+    });
+    const shown = all.filter((one) => !variant || one.variant.name === variant);
+    const subject = `${rows[0].device.label}, ${shapeName(all[0].problem)}`;
+    const remark = "The line joins the candidates that no other beats in both time and energy.";
+    drawChart(place, { title: "Energy against time", subject, remark }, {
+      datasets: [
+        ...[...grouped(shown, (one) => one.variant.name)].map(([name, group]) => series(variantName(group[0].variant), styleOf(name), group.map(point))),
+        series("Pareto front", { colour: GREY, mark: "circle" }, all.filter((one) => one.onFront).map(point),
+          { showLine: true, pointRadius: 8, backgroundColor: "transparent" }),
+      ],
+      x: axis("Time of a call (ms)", { grace: "10%" }),
+      y: axis("Energy of a call (J)", { grace: "10%" }),
+    });
+  }
+}
+
 /** @param {Leader[]} rows */
 function drawCharts(rows) {
   const place = section("charts");
@@ -156,6 +188,7 @@ function drawCharts(rows) {
   drawSpeeds(place, rows);
   if (!family) drawWinners(place, rows);
   if (flops * bytes > 0) drawRoofline(place, rows);
+  drawEnergy(place, rows);
   if (!family) drawCrossover(place, rows);
   drawDevices(place, rows);
 }

@@ -39,6 +39,10 @@ const leaders = raw.leaders.map(([
   ms, low, high, samples, benchMs, wins, stale, onlyRival, vsNaive, vsClblast, vsVendor,
 }));
 
+const energies = raw.energies.map(([device, problem, variant, parameters, ms, joules, watts, onFront]) => ({
+  device: devices[device], problem: problems[problem], variant: variants[variant], parameters: texts[parameters], ms, joules, watts, onFront,
+}));
+
 /** @param {{device: Place, problem: Place}} item @returns {Subject} */
 const subjectOf = ({ device, problem }) => ({ device: devices[device], problem: problems[problem] });
 

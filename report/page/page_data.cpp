@@ -67,6 +67,21 @@ PageJson leader_data(const ReportContents& contents, PageIndex& index) {
   return list;
 }
 
+/// Each fresh candidate whose energy is known, as `RawEnergy`.
+PageJson energy_data(const std::vector<Leaderboard>& leaderboards, PageIndex& index) {
+  PageJson list = PageJson::array();
+  for (const Leaderboard& leaderboard : leaderboards) {
+    const std::vector<const Row*> front = pareto_front(leaderboard);
+    for (const Row* row : leaderboard.ranking) {
+      if (!row->energy || row->stale) continue;
+      list.push_back({index.device(*row->device), index.problem(*row->problem), index.variant(*row->variant),
+                      index.text(row->parameters), page_ms(row->time.median), page_number(row->energy->joules),
+                      page_number(row->energy->watts), std::ranges::count(front, row)});
+    }
+  }
+  return list;
+}
+
 /// Its members are its variants, or for a kernel set its candidates, each with the problems that it serves.
 PageJson choice_data(const WorkloadChoice& choice, PageIndex& index) {
   const bool by_candidate = choice.kind == ChoiceKind::kernel_set;
@@ -189,6 +204,7 @@ std::string page_data(const ReportContents& contents) {
   PageJson data;
   data["workloads"] = workload_data(contents, index);
   data["leaders"] = leader_data(contents, index);
+  data["energies"] = energy_data(contents.leaderboards, index);
   data["searches"] = search_data(contents, index);
   data["crossovers"] = crossover_data(contents.leaderboards, index);
   data["failures"] = failure_data(contents.leaderboards, index);

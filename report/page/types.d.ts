@@ -170,6 +170,9 @@ type RawLeader = [
   samples: number, benchMs: number, wins: Flag, stale: Flag, onlyRival: Flag, beatenBy: Place, ties: Place[],
   vsNaive: number, vsClblast: number, vsVendor: number, vendor: Place,
 ];
+type RawEnergy = [
+  device: Place, problem: Place, variant: Place, parameters: Place, ms: number, joules: number, watts: number, onFront: Flag,
+];
 type RawSide = [variant: Place, ms: number, source: Place] | null;
 type RawChange = [device: Place, problem: Place, verdict: Place, regressed: Flag, noise: number, before: RawSide, after: RawSide];
 /** T, with the members of Changed in place of its own, and places for its device and problem. */
@@ -182,6 +185,7 @@ interface RawData {
   texts: string[];
   problems: RawProblem[];
   leaders: RawLeader[];
+  energies: RawEnergy[];
   changes: RawChange[];
   workloads: Raw<Workload, { choices: Choice<Place>[] }>[];
   searches: Raw<Search, { spaces: Space<Place>[] }>[];

@@ -38,11 +38,16 @@ Fields time_fields(const Row& row, bool show_interval) {
   const auto rate = [&](double amount) {
     return amount > 0 ? figure(if_ok(amount / row.time.median.count() / 1e9)) : Datum();
   };
+  const auto energy = [&](double Energy::*member) { return row.energy ? figure(if_ok(*row.energy.*member)) : Datum(); };
   return {{"time_ms", in_ms(if_ok(row.time.median))},
           {"gflops", rate(flops(problem))},
           {"gb_per_s", rate(moved_bytes(problem)), problem.is_gemm()},
           {"low_ms", in_ms(if_ok(row.time.low)), !show_interval},
-          {"high_ms", in_ms(if_ok(row.time.high)), !show_interval}};
+          {"high_ms", in_ms(if_ok(row.time.high)), !show_interval},
+          {"joules", energy(&Energy::joules), false, 2},
+          {"watts", energy(&Energy::watts), false, 2},
+          {"low_joules", energy(&Energy::low_joules), !show_interval, 2},
+          {"high_joules", energy(&Energy::high_joules), !show_interval, 2}};
 }
 
 Fields detail_fields(const Row& row) {

@@ -38,6 +38,8 @@ ColumnStyle style_of(std::string_view column) {
       {"local_memory_kib", {"local KiB", Unit::none, extra}},
       {"low_ms", {"95% from", Unit::milliseconds, detail}},
       {"high_ms", {"95% to", Unit::milliseconds, detail}},
+      {"low_joules", {"joules from", Unit::none, detail}},
+      {"high_joules", {"joules to", Unit::none, detail}},
       {"interval", {"95% interval", Unit::share, detail}},
       {"max_error", {"error", Unit::none, detail}},
       {"stage", {"stage", Unit::none, extra}},

@@ -98,7 +98,7 @@ TEST_F(OwnKernels, MistakesAreNamed) {
         {"\"short\"", "\"shrot\"", "bump.toml:11: 'type'"},
         {"role = \"output\", ", "", "nothing could be checked"},
         {", fill = \"i + 1\"", "", "an input needs"},
-        {"count = \"width\"", "count = \"FLAW\"", "but no parameter"},
+        {"count = \"width\"", "count = \"FLAW\"", "may read no parameter"},
         {"width = 8", "width = 8\nweight = 2", "a sweep's column"}}) {
     save_with(piece, replacement);
     EXPECT_THAT(gemmtune(folder, "plan bump.toml").err, HasSubstr(cause));

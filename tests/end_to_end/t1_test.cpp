@@ -40,6 +40,24 @@ class T1Files : public testing::Test {
   Json& kernel = file["KernelSpecification"];
 };
 
+TEST_F(T1Files, AreReadAsKernelTunersUsersSaveThem) {
+  Json& parameters = file["ConfigurationSpace"]["TuningParameters"];
+  parameters[0]["Values"] = "[1]";
+  parameters[1]["Values"] = "[32]";
+  parameters.push_back({{"Name", "NUMBER"}, {"Type", "int"}, {"Values", "[1, 0]"}, {"Default", {0}}});
+  parameters.push_back({{"Name", "WORD"}, {"Type", "string"}, {"Values", "['one', 'other']"}, {"Default", "other"}});
+  parameters.push_back({{"Name", "RATE"}, {"Type", "float"}, {"Values", "[0.5, 2.0]"}, {"Default", 2}});
+  kernel["ProblemSize"] = {256};
+  kernel["GridDivX"] = Json::array();
+  kernel["SimulationInput"] = "recorded.json";
+  const Ending ending = run("run --evals 1 --format json");
+  ASSERT_EQ(ending.status, 0) << ending.err;
+  EXPECT_THAT(ending.err, HasSubstr("SimulationInput is not read"));
+  EXPECT_THAT(column(from_json(ending.out), "parameters"), ElementsAre("EACH=1 GROUP=32 NUMBER=0 RATE=2.0 WORD=other"));
+  ASSERT_EQ(gemmtune(folder, "export --as json --out out.json").status, 0);
+  EXPECT_THAT(column(from_json(folder.read("out.json"), "/0/kernel/launches"), "global"), ElementsAre("[256,1,1]"));
+}
+
 TEST_F(T1Files, KttsDialectTunesAndExportsAsT4) {
   const Ending ending = run();
   ASSERT_EQ(ending.status, 0) << ending.err;
@@ -73,7 +91,8 @@ TEST_F(T1Files, WhatCannotBeHonouredIsRefusedByName) {
         {"/KernelSpecification/Arguments/0/FillType", "Script", "Arguments[0].FillType: 'Script'"},
         {"/KernelSpecification/LocalSize/X", "GRUOP", "LocalSize.X: unknown name 'GRUOP'; did you mean 'GROUP'?"},
         {"/KernelSpecification/ReferenceArguments/0/TargetName", "z", "no argument has this name"},
-        {"/ConfigurationSpace/TuningParameters/0/Type", "string", "'string' is supported only with one value"},
+        {"/ConfigurationSpace/TuningParameters/0/Values", "['a b', 'c']",
+         "Values: 'a b' cannot be a parameter's value"},
         {"/ConfigurationSpace/TuningParameters/0/Values", "numpy.arange(4)", "is no list"}}) {
     Json& slot = file[Json::json_pointer(place)];
     const Json before = std::exchange(slot, value);
@@ -85,9 +104,9 @@ TEST_F(T1Files, WhatCannotBeHonouredIsRefusedByName) {
 }
 
 TEST(PythonLists, FollowPython) {
-  EXPECT_THAT(whole_numbers_of_list("[1, 2,] + list(range(9, 0, -4)) + [x * x for x in [1, 2] + [3] if x != 2]"),
+  EXPECT_THAT(parameter_values_of_list("[1, 2,] + list(range(9, 0, -4)) + [x * x for x in [1, 2] + [3] if x != 2]"),
               ElementsAre(1, 2, 9, 5, 1, 1, 9));
-  EXPECT_THAT(whole_numbers_of_list("[True, False, min(4, 3)]"), ElementsAre(1, 0, 3));
+  EXPECT_THAT(parameter_values_of_list("[True, False, min(4, 3)]"), ElementsAre(1, 0, 3));
   for (const char* endless : {"range(10**12)", "range(0, 5, 0)"})
     EXPECT_THAT(refusal_of([&] { values_of_list(endless); }), HasSubstr("at most"));
 }

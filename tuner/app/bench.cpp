@@ -33,14 +33,19 @@ std::optional<Candidate> current_candidate(const Row& row, const Catalog& catalo
 }
 
 /// The kernels that users gave, as their files are today. Where those are gone, the database has the source.
-Catalog catalog_for(const Snapshot& snapshot) {
-  Catalog catalog;
+Catalog catalog_for(const Snapshot& snapshot, const std::vector<std::string>& named) {
+  Catalog catalog = kernel_catalog(named);
   std::map<std::string, const Variant*> newest;
   for (const Row& row : snapshot.rows) newest[row.variant->name] = row.variant.get();
   for (const auto& [name, stored] : newest) {
+    if (const SharedVariant held = catalog.find(name); held != nullptr && held->given) continue;
     if (stored->kind == VariantKind::kernel && stored->given) catalog.add(on_disk(*stored).value_or(*stored));
   }
   return catalog;
+}
+
+bool needs_command(const Variant& variant) {
+  return variant.manifest && variant.manifest->custom && !variant.manifest->custom->check_command.empty();
 }
 
 /// A group for each problem, with each variant's best on each of this machine's devices.
@@ -58,6 +63,11 @@ std::vector<std::vector<BenchParticipant>> groups_of(const BenchOptions& options
       const auto candidate = current_candidate(*row, catalog);
       if (device == devices.end() || !candidate) {
         absent.insert(device == devices.end() ? leaderboard.device->label : row->variant->name);
+        continue;
+      }
+      if (const Variant& variant = *candidate->variant; needs_command(variant) && !variant.may_run_commands) {
+        warn_once(fmt::format("{} is left out: its check_command runs only if you name its manifest with --kernel.",
+                              variant.name));
         continue;
       }
       Task task{Action::sample, *device, problem, *candidate, options.limits};
@@ -107,7 +117,7 @@ CommandOutput bench_leaders(const BenchOptions& options) {
   check_outputs({output}, inputs);
   catch_interrupts();
   std::vector<Device> devices = find_devices(options.view.database);
-  Catalog catalog = catalog_for(before);
+  Catalog catalog = catalog_for(before, options.kernels);
   add_libraries(catalog, devices, {}, {options.from, options.view.database});
   auto groups = groups_of(options, before, devices, catalog);
   if (groups.empty()) throw EnvironmentError("nothing can run: the database has no correct candidate for this machine");

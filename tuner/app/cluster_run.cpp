@@ -91,6 +91,9 @@ CommandOutput run_on_cluster(const RunOptions& options, std::optional<std::size_
                              Agent& own_agent) {
   const Instant start = now();
   if (batch) batch = std::min(*batch, kLargestBatch);
+  if (options.objective == Objective::energy)
+    throw InputError(
+        "--objective energy is for one machine; use `gemmtune run` for it, with --shard if you have several");
   Plan plan = read_requests(options.plan);
   const Idle idle = [&](Instant until) { own_agent.step(until); };
   ClusterLayout layout = discover_cluster(link, idle, options.plan.backends, plan);

@@ -125,6 +125,40 @@ void add_outcome(const RunOptions& options, const Plan& plan, const RunSummary& 
   }
 }
 
+/// What each device's winners by energy save against its winners by time.
+void add_saving(const RunOptions& options, const Plan& plan, const RunSummary& summary,
+                std::vector<std::string>& lines) {
+  std::map<std::string, double> weights;
+  for (const Request* request : summary.answered) weights[problem_id(request->problem)] = request->weight;
+  std::vector<std::string> ids;
+  for (const auto& entry : weights) ids.push_back(entry.first);
+  Snapshot snapshot = read_snapshot(options.database.path, Extent::leaders, ids);
+  const std::vector<Leaderboard> by_time = leaderboards_of(snapshot);
+  snapshot.objective = Objective::energy;
+  const std::vector<Leaderboard> by_energy = leaderboards_of(snapshot);
+  for (const Device& device : plan.assignments.devices()) {
+    if (device.type == DeviceType::host && plan.assignments.devices().size() > 1) continue;
+    std::array<double, 2> joules{};
+    std::array<Seconds, 2> times{};
+    for (std::size_t i = 0; i < by_time.size(); ++i) {
+      const std::array winners{by_time[i].winner(), by_energy[i].winner()};
+      if (by_time[i].device->id != device_id(device) || winners[0] == nullptr || !winners[0]->energy) continue;
+      const double weight = weights.at(problem_id(by_time[i].problem->problem));
+      for (std::size_t j = 0; j < winners.size(); ++j) {
+        joules.at(j) += weight * winners.at(j)->energy.value_or(Energy()).joules;
+        times.at(j) += weight * winners.at(j)->time.median;
+      }
+    }
+    if (joules[0] == 0) continue;
+    lines.push_back(
+        joules[1] == joules[0]
+            ? fmt::format("On {}, the fastest candidates also use the least energy.", model_of(device))
+            : fmt::format(
+                  "On {}, the winners use {:.1f}% less energy than the fastest candidates, and take {:.1f}% more time.",
+                  model_of(device), 100 * (1 - joules[1] / joules[0]), 100 * (times[1] / times[0] - 1)));
+  }
+}
+
 void add_problems(const char* why, const std::vector<Problem>& problems, std::vector<std::string>& lines) {
   constexpr std::size_t kMostListed = 5;
   if (problems.size() > kMostListed) {
@@ -148,7 +182,8 @@ std::string shell_word(const std::string& text) {
 std::string next_step(const RunOptions& options, const RunSummary& summary) {
   const std::string& path = options.database.path;
   const std::string database = path == "gemmtune.db" ? "" : " --db " + shell_word(path);
-  if (interrupted() != 0 || !summary.unreached.empty()) return "Next, run the same command again to go on from here.";
+  if (interrupted() != 0 || !summary.unreached.empty() || !summary.without_energy.empty())
+    return "Next, run the same command again to go on from here.";
   if (!summary.unsolved.empty()) return "Next, see why the candidates failed: gemmtune results" + database;
   return "Next, write the report: gemmtune report" + database;
 }
@@ -158,7 +193,11 @@ std::string next_step(const RunOptions& options, const RunSummary& summary) {
 std::vector<std::string> conclusion_of(const RunOptions& options, const Plan& plan, const RunSummary& summary) {
   std::vector<std::string> lines;
   if (plan.requests.empty()) return lines;
-  if (!options.quiet && !summary.answered.empty()) add_outcome(options, plan, summary, lines);
+  if (!options.quiet && !summary.answered.empty()) {
+    options.objective == Objective::energy ? add_saving(options, plan, summary, lines)
+                                           : add_outcome(options, plan, summary, lines);
+  }
+  add_problems("no energy was measured", summary.without_energy, lines);
   add_problems(interrupted() != 0 ? "not reached" : "not reached within the budget", summary.unreached, lines);
   add_problems("no correct candidate", summary.unsolved, lines);
   if (!options.quiet) lines.push_back(next_step(options, summary));

@@ -39,6 +39,7 @@ void export_winners(const View& view, const OptionCells& shapes, ExportFormat fo
   Snapshot snapshot = read_view(view, format == ExportFormat::t4 ? Extent::samples : Extent::all);
   const std::vector<Input> inputs = inputs_of(view, {&snapshot});
   if (format == ExportFormat::source) {
+    if (shapes_of(shapes, "precision").empty()) narrow_to_objective(snapshot);
     const bool several_devices = kernels.has_value() || !view.devices.empty();
     return export_source(std::move(snapshot), {shapes, kernels.value_or(1), several_devices}, path, inputs);
   }

@@ -136,6 +136,7 @@ Catalog kernel_catalog(const std::vector<std::string>& files) {
   Catalog catalog;
   for (const std::string& path : files) {
     Variant variant = load_kernel(path);
+    variant.may_run_commands = true;
     const SharedVariant earlier = catalog.find(variant.name);
     if ((earlier != nullptr && !earlier->path.empty() && earlier->hash != variant.hash) ||
         std::ranges::count(known_libraries(), variant.name, &KnownLibrary::name) > 0) {

@@ -96,6 +96,7 @@ void check_binaries(const std::vector<BinaryTask>& tasks, const std::filesystem:
 CommandOutput precompile_choices(const PrecompileOptions& options) {
   Snapshot snapshot = read_snapshot(options.view.database, extent_for_choosing(options.view.database));
   const std::vector<Input> inputs = inputs_of(options.view, {&snapshot});
+  snapshot.objective = options.view.objective;
   const Chooser chooser(std::move(snapshot));
   const std::filesystem::path folder = options.folder.value_or(binaries_beside(options.view.database));
   std::vector<Device> machine = find_devices();

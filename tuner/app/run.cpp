@@ -7,6 +7,7 @@
 
 #include "tuner/app/conclusion.h"
 #include "tuner/app/diagnosis.h"
+#include "tuner/app/energy.h"
 #include "tuner/app/progress.h"
 #include "tuner/app/winners.h"
 #include "tuner/core/files.h"
@@ -18,6 +19,8 @@ namespace gemmtune {
 namespace {
 
 constexpr Seconds kDefaultBudgetPerProblem{30};
+/// With energy as the objective, this much more goes to that, but at most half of a given budget.
+constexpr Seconds kEnergyPerProblem{60};
 constexpr Seconds kTimeToPrintARow{60e-6};
 
 StrategyKind strategy_for(const std::string& search, const std::string& file) {
@@ -41,6 +44,7 @@ void apply_t1_settings(const std::string& file, const RunOptions& options, const
     if (t1.count || t1.fraction) settings.evals = static_cast<std::size_t>(std::clamp(std::ceil(evals), 1.0, 1e18));
   }
   if (!options.strategy && !t1.search.empty()) settings.strategy = strategy_for(t1.search, file);
+  if (t1.names_simulation) tell("{}: the kernel is measured on the device; its SimulationInput is not read.", file);
   if (t1.names_output)
     tell("{}: the results go into the database, not its OutputFile; `gemmtune export --as t4` writes them out.", file);
 }
@@ -87,19 +91,30 @@ void summarise(const RunSummary& summary, Seconds elapsed) {
 }  // namespace
 
 RunSummary tune_plan(const RunOptions& options, const Plan& plan, Executor& executor, Instant start) {
+  const bool for_energy = options.objective == Objective::energy;
+  const std::vector<Device> metered = for_energy ? devices_with_sensors(plan) : std::vector<Device>();
   const auto store = open_store(options.database, plan.devices, plan.catalog.variants());
   for (const auto& [device, library] : plan.own_libraries) store->remember(library, device);
   // An empty shard still leaves a database to merge.
   if (plan.requests.empty()) return {};
-  const Settings settings = settings_for(options, plan);
+  Settings settings = settings_for(options, plan);
   warn_of_slowdowns(plan);
-  if (options.quiet) return tune(plan.assignments, settings, start, executor, *store, [](const Progress&) {});
-  announce(plan, settings);
+  if (!options.quiet) announce(plan, settings);
+  const Seconds energy_time = kEnergyPerProblem * plan.requests.size();
+  const std::optional<Seconds> whole = options.settings.budget;
+  if (for_energy && whole) settings.budget = *whole - std::min(energy_time, *whole / 2);
   RunSummary summary = [&] {
+    if (options.quiet) return tune(plan.assignments, settings, start, executor, *store, [](const Progress&) {});
     ProgressDisplay display(plan.assignments, settings);
     return tune(plan.assignments, settings, start, executor, *store,
                 [&](const Progress& progress) { display.show(progress); });
   }();
+  if (for_energy) {
+    store->commit();
+    summary.without_energy =
+        measure_energy(options, plan, metered, summary, executor, *store, whole ? start + *whole : now() + energy_time);
+  }
+  if (options.quiet) return summary;
   summarise(summary, since(start));
   if (isatty(STDERR_FILENO) == 1) print_message("");
   return summary;

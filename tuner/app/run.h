@@ -15,6 +15,7 @@ struct RunOptions {
   Settings settings;
   std::optional<StrategyKind> strategy;  ///< If it is not set, a T1 file may choose one.
   std::optional<ClockOption> clock;
+  Objective objective = Objective::time;
   Format format = Format::table;
   bool quiet = false;  ///< Standard error gets only warnings, and what was not reached.
 };

@@ -58,6 +58,20 @@ void narrow_to_variants(const std::vector<std::string>& names, bool must_match, 
   std::erase_if(snapshot.rows, [&](const Row& row) { return std::ranges::count(names, row.variant->name) == 0; });
 }
 
+void require_energy(const Snapshot& snapshot, const std::string& database) {
+  std::set<const StoredProblem*> all;
+  std::set<const StoredProblem*> known;
+  for (const Row& row : snapshot.rows) {
+    all.insert(row.problem);
+    if (row.energy) known.insert(row.problem);
+  }
+  if (known.empty())
+    throw InputError("{} has no energy for these results; `gemmtune run --objective energy` measures it", database);
+  if (known.size() < all.size())
+    warn_once(fmt::format("No energy is known for {} of the {} problems, so those are ranked by time.",
+                          all.size() - known.size(), all.size()));
+}
+
 /// The files that a stored variant is made of, by its manifest as it is now and as it was measured.
 std::set<fs::path> files_of(const Variant& stored) {
   std::set<fs::path> files{stored.path};
@@ -122,7 +136,20 @@ Snapshot read_view(const View& view, Extent extent) {
   const bool had_rows = !snapshot.rows.empty();
   narrow(view, snapshot);
   if (had_rows && snapshot.rows.empty()) warn_once(fmt::format("No result in {} passes the filters.", view.database));
+  snapshot.objective = view.objective;
+  if (view.objective == Objective::energy) require_energy(snapshot, view.database);
   return snapshot;
+}
+
+void narrow_to_objective(Snapshot& snapshot) {
+  if (snapshot.objective == Objective::time) return;
+  std::vector<Row> kept;
+  for (const Leaderboard& leaderboard : leaderboards_of(snapshot)) {
+    const auto best =
+        std::ranges::find(leaderboard.ranking, VariantKind::kernel, [](const Row* row) { return row->variant->kind; });
+    if (best != leaderboard.ranking.end()) kept.push_back(**best);
+  }
+  snapshot.rows = std::move(kept);
 }
 
 std::vector<Input> inputs_of(const View& view, const std::vector<const Snapshot*>& snapshots) {

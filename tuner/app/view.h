@@ -17,6 +17,7 @@ struct View {
   std::vector<std::string> variants;
   std::vector<std::string> sweeps;
   ProblemFilter problems;
+  Objective objective = Objective::time;
 };
 
 /// The database's rows that the view selects. Rows of a kernel that has changed since are marked stale.
@@ -24,6 +25,9 @@ Snapshot read_view(const View& view, Extent extent = Extent::all);
 
 /// Keeps the rows that the view selects. With `must_match`, a device or variant that is not there is an error.
 void narrow(const View& view, Snapshot& snapshot, bool must_match = true);
+
+/// With energy as the objective, keeps only each problem's best kernel, so that a set is chosen among those.
+void narrow_to_objective(Snapshot& snapshot);
 
 /// The problems that count in every device's total, given the snapshot before it is narrowed: those of the view's
 /// sweeps, or without a sweep those that a run has stored but not reached.

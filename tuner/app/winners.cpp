@@ -61,6 +61,7 @@ CommandOutput winners_of(const RunOptions& options, const Plan& plan, const RunS
     for (std::size_t i = first; i < std::min(first + kProblemsAtOnce, answered.size()); ++i)
       ids.push_back(problem_id(requests.emplace_back(*answered[i]).problem));
     Snapshot snapshot = read_snapshot(options.database.path, Extent::leaders, ids);
+    snapshot.objective = options.objective;
     mark_changed_kernels(snapshot);
     narrow_to(requests, snapshot);
     std::erase_if(snapshot.rows, [&](const Row& row) { return row.stale || !device_ids.contains(row.device->id); });
@@ -76,7 +77,10 @@ CommandOutput winners_of(const RunOptions& options, const Plan& plan, const RunS
   }
   Table table = best_table({}, false);
   for (auto& entry : by_device) std::ranges::move(entry.second, std::back_inserter(table.rows));
-  return {std::move(table), summary.unreached.empty() && summary.unsolved.empty(), {}, std::move(listing)};
+  return {std::move(table),
+          summary.unreached.empty() && summary.unsolved.empty() && summary.without_energy.empty(),
+          {},
+          std::move(listing)};
 }
 
 Table kernels_to_ship(const std::vector<Leaderboard>& leaderboards, std::size_t most) {

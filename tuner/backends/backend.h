@@ -41,7 +41,10 @@ class Solver {
   /// The sum of the first call's kernel events once it has ended, where the events can be had.
   [[nodiscard]] virtual std::optional<Seconds> kernel_time() const { return std::nullopt; }
 
-  /// Throws CandidateFailure if the solver's own buffers were overrun.
+  /// What a Measurement records of them.
+  [[nodiscard]] virtual std::string argument_types() const { return {}; }
+
+  /// Throws CandidateFailure if the solver's own buffers were overrun, or an input among them has changed.
   virtual void check_scratch() {}
 };
 

@@ -15,8 +15,10 @@ namespace {
 
 class KernelSolver : public Solver {
  public:
-  KernelSolver(OpenClTarget& target, const cl::Program& program, const Call& call, const CallData& operands)
-      : queue_(target.queue()) {
+  /// The candidate has the types of its arguments, and the call is its plan.
+  KernelSolver(OpenClTarget& target, const cl::Program& program, const Candidate& candidate, const Call& call,
+               const CallData& operands)
+      : queue_(target.queue()), argument_types_(candidate.argument_types) {
     CallArguments arguments{.alpha = operands.problem.alpha, .beta = operands.problem.beta};
     for (void* handle : operands.handles) arguments.operands.emplace_back(static_cast<cl_mem>(handle), true);
     for (const auto& [as, bytes] : call.scratch) {
@@ -24,6 +26,12 @@ class KernelSolver : public Solver {
       // What an earlier candidate left there must not pass for this one's work.
       scratch_.back().buffer->poison();
       arguments.scratch.emplace_back(static_cast<cl_mem>(scratch_.back().buffer->handle()), true);
+    }
+    auto contents = scratch_contents(candidate, operands.problem, queue_.info);
+    for (const FilledScratch& filled : candidate.variant->manifest->filled) {
+      Scratch& scratch = scratch_[filled.index];
+      scratch.buffer->write(kGuardBytes, contents.at(filled.index));
+      if (filled.role == Role::input) scratch.must_hold = std::move(contents.at(filled.index));
     }
     for (const Launch& launch : call.launches) launches_.emplace_back(queue_, program, launch).bind(arguments);
   }
@@ -58,8 +66,13 @@ class KernelSolver : public Solver {
     return sum;
   }
 
+  [[nodiscard]] std::string argument_types() const override { return argument_types_; }
+
   void check_scratch() override {
     for (const Scratch& scratch : scratch_) {
+      std::vector<std::byte> found(scratch.must_hold.size());
+      if (!found.empty()) scratch.buffer->read(kGuardBytes, found);
+      if (found != scratch.must_hold) throw CandidateFailure(Status::wrong, "changed its input " + scratch.name);
       if (scratch.buffer->is_guard_whole(0) && scratch.buffer->is_guard_whole(kGuardBytes + scratch.bytes)) continue;
       throw CandidateFailure(Status::wrong, fmt::format("wrote outside the scratch buffer '{}'", scratch.name));
     }
@@ -70,11 +83,12 @@ class KernelSolver : public Solver {
     std::string name;
     std::size_t bytes;
     std::unique_ptr<Buffer> buffer;
+    std::vector<std::byte> must_hold;  ///< Empty unless it is an input.
   };
 
   const Queue& queue_;
+  std::string argument_types_;
   std::vector<Scratch> scratch_;
-
   std::vector<BoundLaunch> launches_;
   std::vector<cl::Event> events_;
 };
@@ -91,69 +105,99 @@ class KernelBackend : public Backend {
   }
 
   std::string options(const Candidate& candidate, const Problem& problem) override {
-    return plan(candidate, problem).options;
+    return plan(candidate, problem, {.signature = true}).options;
   }
 
   std::unique_ptr<Solver> prepare(const Candidate& candidate, const CallData& operands) override {
-    const Call call = plan(candidate, operands.problem, operands.for_reference);
+    const Call untyped = plan(candidate, operands.problem, {operands.for_reference, true});
     return failing_as(Status::launch_failed, [&] {
-      return std::make_unique<KernelSolver>(target_, program(*candidate.variant, call.options, operands.for_reference),
-                                            call, operands);
+      const Built& built = program(*candidate.variant, untyped.options, operands.for_reference);
+      const Candidate typed{candidate.variant, candidate.configuration, argument_types_of(untyped, built.signatures)};
+      const Call call = plan(typed, operands.problem, {operands.for_reference});
+      return naming_mistakes(
+          [&] { return std::make_unique<KernelSolver>(target_, built.program, typed, call, operands); });
     });
   }
 
+  /// The result is a line with the signatures, and then the driver's binary.
   std::string compile(const Candidate& candidate, const Problem& problem) override {
+    const Variant& variant = *candidate.variant;
+    const Call call = plan(candidate, problem, {.signature = true});
     // To hand out a binary, PoCL generates all its code a second time.
     if (target_.queue().info.type == DeviceType::cpu) {
-      program(*candidate.variant, options(candidate, problem));
+      program(variant, call.options);
       return {};
     }
-    const Call call = plan(candidate, problem);
-    const cl::Program from_source = build_source(target_.queue(), candidate.variant->source, call.options);
-    if (candidate.variant->manifest->custom) {
+    const Built built = from_source(variant, variant.source, call.options);
+    if (is_foreign(variant)) {
       // A binary no longer tells the types of its arguments.
-      for (const Launch& launch : call.launches) matching_kernel(from_source, launch);
+      for (const Launch& launch : call.launches) matching_kernel(built.program, launch);
     }
-    std::string result = binary_of(from_source, candidate.variant->manifest->ptx_target);
+    const std::string result = binary_of(built.program, variant.manifest->ptx_target);
     // NVIDIA's binary is PTX. Loading it here leaves the machine code in the driver's disk cache.
-    build_binary(target_.queue(), result, call.options);
-    return result;
+    from_binary(variant, result, call.options);
+    return built.signatures + '\n' + result;
   }
 
   std::string binary(const Candidate& candidate, const Problem& problem) override {
     const Variant& variant = *candidate.variant;
-    return binary_of(build_source(target_.queue(), variant.source, options(candidate, problem)),
+    return binary_of(from_source(variant, variant.source, options(candidate, problem)).program,
                      variant.manifest->ptx_target);
   }
 
   void adopt(const Candidate& candidate, const Problem& problem, const std::string& binary) override {
     const std::string built_with = options(candidate, problem);
-    programs_.obtain(candidate.variant->hash + built_with, 1,
-                     [&] { return build_binary(target_.queue(), binary, built_with); });
+    const std::size_t line_end = binary.find('\n');
+    programs_.obtain(candidate.variant->hash + built_with, 1, [&] {
+      return Built{from_binary(*candidate.variant, binary.substr(line_end + 1), built_with),
+                   binary.substr(0, line_end)};
+    });
   }
 
  private:
   static constexpr double kProgramsKept = 256;
 
-  Call plan(const Candidate& candidate, const Problem& problem, bool reference = false) {
-    return naming_mistakes([&] {
-      return plan_call(*candidate.variant->manifest, problem, target_.queue().info, candidate.configuration, reference);
-    });
+  struct Built {
+    cl::Program program;
+    std::string signatures;
+  };
+
+  /// A built-in kernel's arguments are known to have their usual types.
+  static bool is_foreign(const Variant& variant) { return variant.given || variant.manifest->custom; }
+
+  /// The plan of a kernel that is no GEMM has this option already.
+  static std::string with_argument_info(const Variant& variant, const std::string& options) {
+    return variant.given && !variant.manifest->custom ? options + " -cl-kernel-arg-info" : options;
   }
 
-  const cl::Program& program(const Variant& variant, const std::string& options, bool reference = false) {
+  Call plan(const Candidate& candidate, const Problem& problem, Purpose purpose) {
+    return naming_mistakes([&] { return plan_call(candidate, problem, target_.queue().info, purpose); });
+  }
+
+  Built from_source(const Variant& variant, const std::string& source, const std::string& options) {
+    const cl::Program built = build_source(target_.queue(), source, with_argument_info(variant, options));
+    return {built, is_foreign(variant) ? scalar_signatures(built) : ""};
+  }
+
+  cl::Program from_binary(const Variant& variant, const std::string& binary, const std::string& options) {
+    return build_binary(target_.queue(), binary, with_argument_info(variant, options));
+  }
+
+  const Built& program(const Variant& variant, const std::string& options, bool reference = false) {
     if (const std::string file = variant.manifest->reference_source; reference && !file.empty()) {
       return programs_.obtain(variant.hash + file + options, 1,
-                              [&] { return build_source(target_.queue(), variant.files.at(file), options); });
+                              [&] { return from_source(variant, variant.files.at(file), options); });
     }
     return programs_.obtain(variant.hash + options, 1, [&] {
-      return build_kernel(target_.queue(), variant.source, options, variant.manifest->ptx_target);
+      Built built = from_source(variant, variant.source, options);
+      if (const std::string& target = variant.manifest->ptx_target; !target.empty())
+        built.program = from_binary(variant, binary_of(built.program, target), options);
+      return built;
     });
   }
 
   OpenClTarget target_;
-
-  LruCache<cl::Program> programs_{kProgramsKept};
+  LruCache<Built> programs_{kProgramsKept};
 };
 
 }  // namespace

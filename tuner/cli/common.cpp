@@ -65,6 +65,11 @@ void add_narrowing(CommandLine& line, View& view) {
             view.sweeps);
 }
 
+void add_objective(CommandLine& line, Objective& objective) {
+  line.value({"--objective", "NAME", "What a winner has least of: time or energy", "time"}, objective,
+             parse_name<Objective>);
+}
+
 void add_view(CommandLine& line, View& view) {
   add_database(line, view.database);
   add_narrowing(line, view);

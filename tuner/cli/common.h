@@ -27,6 +27,7 @@ auto parse_set(const std::string& cell) {
 /// The options that several commands have.
 void add_database(CommandLine& line, std::string& path);
 void add_database(CommandLine& line, RunDatabase& database);
+void add_objective(CommandLine& line, Objective& objective);
 void add_limits(CommandLine& line, Limits& limits);
 void add_variants(CommandLine& line, std::vector<std::string>& kernels, std::vector<std::string>& backends);
 void add_narrowing(CommandLine& line, View& view);

@@ -74,6 +74,7 @@ ExitStatus best_command(CommandLine& line) {
   OptionCells shapes;
   add_view(line, view);
   add_shape_filter(line, view.problems);
+  add_objective(line, view.objective);
   line.flag("--per-variant", "The best of each variant", per_variant);
   line.flag("--per-device", "The one kernel to ship for all shapes, and what that choice loses", per_device);
   line.value({"--kernels", "N", "With --per-device, up to N kernels that together lose least"}, kernels,
@@ -93,6 +94,8 @@ ExitStatus best_command(CommandLine& line) {
   const Format format = parse_with_format(line);
   if (int{per_variant} + int{per_device} + int{total} + int{shapes.contains("size")} > 1)
     throw InputError("give only one of --per-variant, --per-device, --total and --size");
+  if (view.objective == Objective::energy && (total || transfers))
+    throw InputError("--total and --include add up times, so they cannot go with --objective energy");
   if (kernels && !per_device) throw InputError("--kernels needs --per-device");
   if (const std::vector<Request> requests = shapes_of(shapes, "precision"); !requests.empty()) {
     if (!view.problems.selects_all()) throw InputError("give either --size, or --shape, --m, --n and --k");
@@ -103,6 +106,7 @@ ExitStatus best_command(CommandLine& line) {
   if (total) return print({workload_totals(view, transfers)}, format);
   Snapshot snapshot = read_view(view, per_device ? Extent::all : Extent::leaders);
   if (transfers) include_transfers(snapshot);
+  if (per_device) narrow_to_objective(snapshot);
   const std::vector<Leaderboard> leaderboards = leaderboards_of(snapshot);
   if (per_device) {
     return print(
@@ -175,6 +179,7 @@ ExitStatus export_command(CommandLine& line) {
              path);
   line.value({"--kernels", "N", "For source: up to N kernels for each device, which together lose least (1)"}, kernels,
              whole_number(1));
+  add_objective(line, view.objective);
   add_columns(line, shapes, is_shape_column);
   line.parse();
   const std::vector<std::string> formats(Names<ExportFormat>::kNames.begin(), Names<ExportFormat>::kNames.end());
@@ -197,6 +202,7 @@ ExitStatus precompile_command(CommandLine& line) {
   line.value({"--trans-a", "N|T|C", "The transposes of A to prepare each shape for (as tuned)"}, options.trans_a,
              parse_set<parse_transpose>);
   line.value({"--trans-b", "N|T|C", "The same for B"}, options.trans_b, parse_set<parse_transpose>);
+  add_objective(line, options.view.objective);
   add_limits(line, options.limits);
   const Format format = parse_with_format(line);
   return print(precompile_choices(options), format);

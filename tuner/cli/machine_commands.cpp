@@ -44,8 +44,11 @@ Fields variant_fields(const Variant& variant, const std::vector<Device>& devices
   std::vector<std::string> parameters;
   if (variant.manifest) {
     for (const Precision precision : variant.manifest->precisions) precisions.push_back(name_of(precision));
-    for (const auto& [name, values] : variant.manifest->parameters)
-      parameters.push_back(fmt::format("{}={}", name, fmt::join(values, "|")));
+    for (const auto& [name, values] : variant.manifest->parameters) {
+      std::vector<std::string> texts;
+      std::ranges::transform(values, std::back_inserter(texts), parameter_text);
+      parameters.push_back(name + '=' + join(texts, "|"));
+    }
   } else {
     for (const Precision precision : every<Precision>()) {
       const auto runs = [&](const Device& device) {

@@ -38,6 +38,7 @@ void add_run_options(CommandLine& line, RunOptions& options) {
   add_plan_options(line, options.plan);
   line.value({"--strategy", "NAME", "auto (the default), exhaustive or random"}, options.strategy,
              parse_name<StrategyKind>);
+  add_objective(line, options.objective);
   line.value({"--budget", "TIME", "Time for the whole run (30s a problem, unless --evals or exhaustive is given)"},
              settings.budget, parse_duration);
   line.value({"--evals", "N", "The most candidates for each problem and device, stored ones counted"}, settings.evals,
@@ -68,6 +69,8 @@ ExitStatus bench_command(CommandLine& line) {
              whole_number(1));
   line.value({"--from", "FILE", "Take the candidates from this database, and store into --db"}, options.from,
              database_name);
+  line.list({"--kernel", "FILE", "A manifest to use in place of the stored one, and whose check_command may run"},
+            options.kernels);
   line.flag("--cold-start", "Also time each first call in a new process with empty driver caches", options.cold_start);
   const auto& json =
       line.value({"--json", "FILE", "Where Google Benchmark's JSON goes", "gemmtune-bench.json"}, options.json);

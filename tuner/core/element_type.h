@@ -62,4 +62,7 @@ inline constexpr auto kElementTypes = std::to_array<ElementTraits>({
 
 constexpr const ElementTraits& traits(ElementType type) { return kElementTypes.at(static_cast<std::size_t>(type)); }
 
+/// Whether a real number of this type can be a kernel's argument.
+constexpr bool is_scalar_type(ElementType type) { return type <= ElementType::float64 && type != ElementType::float16; }
+
 }  // namespace gemmtune

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "tuner/core/energy.h"
 #include "tuner/core/names.h"
 #include "tuner/core/time.h"
 
@@ -51,9 +52,12 @@ struct Measurement {
   Status status = Status::ok;
   std::string reason;
   std::string log;
-  std::string options;              ///< What the compiler was given.
+  std::string options;  ///< What the compiler was given.
+  /// The scalars that the kernel takes in another type than the usual one, by their number, as in "3=ulong 7=float".
+  std::string argument_types;
   std::optional<double> max_error;  ///< The largest error in C, over the typical size of an element.
   std::vector<Seconds> samples;     ///< Whole-call times.
+  std::vector<EnergySample> energies;
   int calls_per_sample = 0;
   std::optional<Seconds> kernel_time;  ///< The sum of one call's kernel events.
   std::optional<Seconds> host_time;    ///< A call by the host's clock.

@@ -13,6 +13,7 @@ namespace gemmtune {
 struct Candidate {
   SharedVariant variant;
   Configuration configuration;
+  std::string argument_types;  ///< As its measurement found them; empty before there is one.
 };
 
 /// "tiled TILE_K=8 WG_X=16": tells the candidates of a problem apart.
@@ -23,6 +24,7 @@ inline std::string describe(const Candidate& candidate) {
 enum class Action {
   measure,  ///< Build, check and time.
   sample,   ///< One more sample for an interleaved round; checks first unless this worker just has.
+  energy,   ///< The same, for a sample of energy.
 };
 
 /// A piece of work that is complete in itself.

@@ -16,7 +16,8 @@ std::string why_library_cannot(VariantKind kind, const Problem& problem, const D
 
 std::string describe(const Configuration& configuration) {
   std::string text;
-  for (const auto& [name, value] : configuration) text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
+  for (const auto& [name, value] : configuration)
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, parameter_text(value));
   return text;
 }
 
@@ -25,9 +26,8 @@ Configuration parse_configuration(std::string_view text) {
   for (const std::string& setting : split(text, ' ')) {
     if (setting.empty()) continue;
     const auto sides = split(setting, '=');
-    const auto value = to_integer(sides.back());
-    if (sides.size() != 2 || !value) throw InputError("'{}' is not of the form NAME=number", setting);
-    configuration[sides[0]] = *value;
+    if (sides.size() != 2) throw InputError("'{}' is not of the form NAME=value", setting);
+    configuration[sides[0]] = parameter_value(sides[1]);
   }
   return configuration;
 }

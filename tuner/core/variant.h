@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "tuner/core/device.h"
+#include "tuner/core/parameter_value.h"
 
 namespace gemmtune {
 
@@ -38,6 +39,7 @@ struct Variant {
   std::string family;          ///< That of the problems that it solves; empty for GEMM.
   bool checks_itself = false;  ///< It has no reference, so its candidates are compared with its default configuration.
   std::map<std::string, std::string> files;  ///< The contents of the other files that its manifest names.
+  bool may_run_commands = false;  ///< Its manifest was named on this command line. A database never stores this.
   std::shared_ptr<const Manifest> manifest;  ///< That text as it was read; null for a library without parameters.
 };
 
@@ -52,6 +54,7 @@ std::string why_library_cannot(VariantKind kind, const Problem& problem, const D
 /// Whether variants of this kind belong to the device at all.
 bool belongs_to(VariantKind kind, const Device& device);
 
+/// The values are those of parameter_value.h.
 using Configuration = std::map<std::string, std::int64_t>;
 
 /// "A=1 B=2", sorted by name.

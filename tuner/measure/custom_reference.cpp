@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cstring>
+#include <deque>
+#include <numeric>
 #include "tuner/backends/target.h"
 #include "tuner/core/measurement.h"
+#include "tuner/measure/check_command.h"
 #include "tuner/measure/elements.h"
 #include "tuner/measure/inputs.h"
 #include "tuner/opencl/devices.h"
+#include "tuner/space/call.h"
 #include "tuner/space/manifest/facts.h"
 #include "tuner/space/variant_space.h"
 
@@ -62,6 +66,10 @@ double compare_elements(const BufferForm& form, ElementType type, std::span<cons
   const bool stated = form.absolute_tolerance || form.total_tolerance;
   const double relative = form.tolerance.value_or(stated ? 0 : usual_tolerance(type));
   const double absolute = form.absolute_tolerance.value_or(form.total_tolerance.value_or(relative * typical));
+  const auto label = [&](std::size_t i) {
+    return form.reduce ? fmt::format("the {} of {}", name_of(*form.reduce), form.name)
+                       : fmt::format("{}[{}]", form.name, i);
+  };
   double largest = 0;
   double total = 0;
   for (std::size_t i = 0; i < found.size(); ++i) {
@@ -71,8 +79,8 @@ double compare_elements(const BufferForm& form, ElementType type, std::span<cons
     if (std::isnan(wanted) && form.initial.kind == Contents::Kind::none) {
       throw CandidateFailure(
           Status::wrong,
-          fmt::format("{}[{}] is NaN or unwritten in what it is compared with; give the buffer a fill if that is meant",
-                      form.name, i));
+          fmt::format("{} is NaN or unwritten in what it is compared with; give the buffer a fill if that is meant",
+                      label(i)));
     }
     double error = std::abs(value - wanted);
     if constexpr (std::is_integral_v<Element>) {
@@ -82,8 +90,8 @@ double compare_elements(const BufferForm& form, ElementType type, std::span<cons
     }
     const double allowed = absolute + relative * std::abs(wanted);
     if (!std::isfinite(error) || error > allowed) {
-      throw CandidateFailure(Status::wrong, fmt::format("{}[{}] is {:.9g}, and should be {:.9g} within {:.2g}",
-                                                        form.name, i, value, wanted, allowed));
+      throw CandidateFailure(Status::wrong, fmt::format("{} is {:.9g}, and should be {:.9g} within {:.2g}", label(i),
+                                                        value, wanted, allowed));
     }
     largest = std::max(largest, error);
     total += error;
@@ -93,6 +101,19 @@ double compare_elements(const BufferForm& form, ElementType type, std::span<cons
                                                       form.name, total, *form.total_tolerance));
   }
   return typical > 0 ? largest / typical : largest;
+}
+
+/// The reduction of the first elements, as one double. It is NaN if any of them is.
+Elements reduced(const Elements& elements, Reduction reduction, std::int64_t count) {
+  std::vector<double> values(count);
+  decode(elements.bytes.data(), elements.type, values);
+  const double result =
+      std::accumulate(values.begin() + 1, values.end(), values.front(), [&](double so_far, double value) {
+        if (reduction == Reduction::sum || std::isnan(value)) return so_far + value;
+        return reduction == Reduction::min ? std::min(so_far, value) : std::max(so_far, value);
+      });
+  const auto bytes = std::as_bytes(std::span(&result, 1));
+  return {ElementType::float64, {bytes.begin(), bytes.end()}};
 }
 
 /// Throws InputError if a formula has no value or a file has the wrong length. Without contents, there are none.
@@ -125,14 +146,20 @@ Elements make_elements(const Contents& contents, ElementType type, std::int64_t 
 class CustomReference : public Reference {
  public:
   CustomReference(const Task& task, const std::vector<Operand>& operands)
-      : variant_(task.candidate.variant), operands_(operands) {
+      : variant_(task.candidate.variant),
+        problem_(task.problem),
+        facts_(facts_of(task.problem, task.device)),
+        operands_(operands) {
     for (std::size_t i = 0; i < operands.size(); ++i) {
-      const auto make = [&](const Contents& contents) {
-        return make_elements(contents, operands[i].type, operands[i].storage.length,
-                             facts_of(task.problem, task.device), *variant_);
-      };
-      initial_.push_back(make(form(i).initial));
-      expected_.push_back(make(form(i).expected));
+      const BufferForm& buffer = form(i);
+      const std::int64_t count = operands[i].storage.length;
+      initial_.push_back(make_elements(buffer.initial, operands[i].type, count, facts_, *variant_));
+      // The sum may not fit the type of its terms.
+      const bool is_exact = buffer.reduce && buffer.expected.kind == Contents::Kind::formula;
+      Elements& expected =
+          expected_.emplace_back(make_elements(buffer.expected, is_exact ? ElementType::float64 : operands[i].type,
+                                               buffer.reduce ? 1 : count, facts_, *variant_));
+      if (buffer.reduce && !expected.bytes.empty()) expected = reduced(expected, *buffer.reduce, 1);
     }
   }
 
@@ -142,21 +169,38 @@ class CustomReference : public Reference {
     std::memcpy(into.data(), &initial_[operand].bytes[first * traits(operands_[operand].type).bytes], into.size());
   }
 
-  double compare(std::size_t operand, const std::function<void(const PieceWork&)>& read) override {
-    const ElementType type = operands_[operand].type;
-    Elements found{type, std::vector<std::byte>(static_cast<std::size_t>(operands_[operand].bytes()))};
-    read([&](std::int64_t first, std::span<std::byte> piece) {
-      std::memcpy(&found.bytes[first * traits(type).bytes], piece.data(), piece.size());
-    });
+  double compare(std::size_t operand, const std::function<void(const PieceWork&)>& read,
+                 const Configuration& configuration) override {
+    if (expected_[operand].bytes.empty() != learning) return 0;
+    Elements found = read_all(operand, read);
+    if (const auto reduction = form(operand).reduce) found = reduced(found, *reduction, used(operand, configuration));
     if (learning) {
-      if (expected_[operand].bytes.empty()) expected_[operand] = std::move(found);
+      expected_[operand] = std::move(found);
       return 0;
     }
     double error = 0;
-    with_element(type, [&]<typename Element>(Element) {
-      error = compare_elements(form(operand), type, view_of<Element>(found), view_of<Element>(expected_[operand]));
+    with_element(found.type, [&]<typename Element>(Element) {
+      error = compare_elements(form(operand), operands_[operand].type, view_of<Element>(found),
+                               view_of<Element>(expected_[operand]));
     });
     return error;
+  }
+
+  void judge(const std::function<void(std::size_t, const PieceWork&)>& read,
+             const Configuration& configuration) override {
+    if (learning || variant_->manifest->custom.value().check_command.empty()) return;
+    std::deque<Elements> results;
+    std::map<std::string, std::span<const std::byte>> files;
+    for (std::size_t i = 0; i < operands_.size(); ++i) {
+      const std::string& name = operands_[i].name;
+      if (operands_[i].role == Role::input) {
+        files[name + ".bin"] = initial_[i].bytes;
+        continue;
+      }
+      files[name + ".bin"] = results.emplace_back(read_all(i, [&](const PieceWork& work) { read(i, work); })).bytes;
+      if (has_contents(i)) files[name + ".before.bin"] = initial_[i].bytes;
+    }
+    run_check_command(*variant_, problem_, configuration, files);
   }
 
   bool learning = false;  ///< An output that has no expected values takes those that it is shown.
@@ -166,25 +210,79 @@ class CustomReference : public Reference {
     return variant_->manifest->custom.value().buffers[operand];
   }
 
+  Elements read_all(std::size_t operand, const std::function<void(const PieceWork&)>& read) const {
+    const ElementType type = operands_[operand].type;
+    Elements found{type, std::vector<std::byte>(static_cast<std::size_t>(operands_[operand].bytes()))};
+    read([&](std::int64_t first, std::span<std::byte> piece) {
+      std::memcpy(&found.bytes[first * traits(type).bytes], piece.data(), piece.size());
+    });
+    return found;
+  }
+
+  /// The elements that a reduction takes. A reference kernel writes only the result.
+  [[nodiscard]] std::int64_t used(std::size_t operand, const Configuration& configuration) const {
+    const Manifest& manifest = *variant_->manifest;
+    const std::int64_t all = operands_[operand].storage.length;
+    const std::optional<Expression>& stated = form(operand).used;
+    if (learning && !manifest.reference_launches.empty()) return 1;
+    if (!stated) return all;
+    const std::int64_t count = naming_mistakes([&] {
+      return stated->integer({facts_, point_of(manifest, configuration)});
+    });
+    if (count < 1 || count > all) {
+      throw CandidateFailure(
+          Status::launch_failed,
+          fmt::format("`used` of {} is {}, and must be from 1 to its count, {}", form(operand).name, count, all));
+    }
+    return count;
+  }
+
   SharedVariant variant_;
+  Problem problem_;
+  std::vector<Value> facts_;
   std::vector<Operand> operands_;
   std::vector<Elements> initial_;
   std::vector<Elements> expected_;
 };
 
+/// The default configuration, and those that take its place in turn if it cannot be started. They are the same in every
+/// worker, except for the last, which is the candidate's own.
+std::vector<Configuration> reference_configurations(const Task& task) {
+  constexpr int kSubstitutes = 8;
+  const VariantSpace options = variant_space(*task.candidate.variant->manifest, task.problem, task.device, {});
+  std::vector<Configuration> all{options.starts.empty() ? options.refused.front().configuration
+                                                        : options.space.configuration(options.starts.front())};
+  const auto add = [&](const Configuration& one) {
+    if (std::ranges::count(all, one) == 0) all.push_back(one);
+  };
+  Random random(1);
+  for (int i = 0; i < kSubstitutes && !options.starts.empty(); ++i) {
+    if (const auto point = options.space.sample(random)) add(options.space.configuration(*point));
+  }
+  add(task.candidate.configuration);
+  return all;
+}
+
 void run_reference(Backend& backend, const Task& task, Workspace& workspace, const Announce& announce) {
   const Manifest& manifest = *task.candidate.variant->manifest;
-  const VariantSpace options = variant_space(manifest, task.problem, task.device, {});
-  const Configuration usual = options.starts.empty() ? options.refused.front().configuration
-                                                     : options.space.configuration(options.starts.front());
   CallData data = workspace.data();
   data.for_reference = !manifest.reference_launches.empty();
-  workspace.reset();
-  announce(Phase::building);
-  const auto solver = backend.prepare({task.candidate.variant, usual}, data);
-  backend.target().time([&] { solver->first_call(announce); });
-  announce(Phase::preparing);
-  workspace.check();
+  const std::vector<Configuration> configurations = reference_configurations(task);
+  for (const Configuration& configuration : configurations) {
+    try {
+      announce(Phase::preparing);
+      workspace.reset();
+      announce(Phase::building);
+      const auto solver = backend.prepare({task.candidate.variant, configuration}, data);
+      backend.target().time([&] { solver->first_call(announce); });
+    } catch (const CandidateFailure& failure) {
+      if (failure.status == Status::crashed || &configuration == &configurations.back()) throw;
+      continue;
+    }
+    announce(Phase::preparing);
+    workspace.check(configuration);
+    return;
+  }
 }
 
 }  // namespace
@@ -202,6 +300,9 @@ std::unique_ptr<Workspace> custom_workspace(Backend& backend, const Task& task, 
   auto workspace = std::make_unique<Workspace>(backend.target(), task.problem, std::move(operands), std::move(owned));
   const Variant& variant = *task.candidate.variant;
   if (!variant.checks_itself && variant.manifest->reference_launches.empty()) return workspace;
+  // A source that does not build is the candidate's own failure, and would cost a build for each substitute.
+  announce(Phase::building);
+  backend.prepare(task.candidate, workspace->data());
   try {
     reference.learning = true;
     run_reference(backend, task, *workspace, announce);

@@ -87,7 +87,8 @@ class GemmReference : public Reference {
     gemmtune::generate(problem_, static_cast<GemmOperand>(operand), kind_, first, into);
   }
 
-  double compare(std::size_t /*operand*/, const std::function<void(const PieceWork&)>& read) override {
+  double compare(std::size_t /*operand*/, const std::function<void(const PieceWork&)>& read,
+                 const Configuration& /*configuration*/) override {
     if (column_sources_.empty()) prepare();
     Comparison all;
     std::mutex mutex;

@@ -1,6 +1,7 @@
 #include "tuner/measure/measurer.h"
 
 #include <algorithm>
+#include "tuner/energy/sampling.h"
 #include "tuner/measure/custom_reference.h"
 #include "tuner/measure/gemm_reference.h"
 #include "tuner/measure/stand_ins.h"
@@ -153,9 +154,10 @@ std::unique_ptr<Solver> Measurer::build_and_check(const Task& task, Measurement&
   const ScopedTimer timer(record.effort.check);
   auto solver = build_and_call(task, task.problem, record);
   record.kernel_time = solver->kernel_time();
+  record.argument_types = solver->argument_types();
   announce_(Phase::preparing);
   solver->check_scratch();
-  record.max_error = workspace(task, task.problem).check();
+  record.max_error = workspace(task, task.problem).check(task.candidate.configuration);
   return solver;
 }
 
@@ -210,7 +212,7 @@ void Measurer::measure(const Task& task, Measurement& record) {
   record.host_time = sampler.host_time();
 }
 
-void Measurer::sample(const Task& task, Measurement& record) {
+Measurer::Checked& Measurer::checked(const Task& task, Measurement& record) {
   announce_(Phase::preparing);
   workspace(task, task.problem);
   Checked& checked = checked_.obtain(task.candidate.variant->hash + describe(task.candidate), 1, [&] {
@@ -220,6 +222,33 @@ void Measurer::sample(const Task& task, Measurement& record) {
   });
   record = checked.record;
   checked.record.effort = {};
+  return checked;
+}
+
+void Measurer::sample_energy(const Task& task, Measurement& record) {
+  // Long enough that the pause between two rounds hardly counts.
+  constexpr Seconds kRound{20e-3};
+  constexpr double kMostCalls = 10'000;
+  Checked& kept = checked(task, record);
+  const ScopedTimer timer(record.effort.measure);
+  record.samples = {kept.sampler.sample()};
+  const int calls = static_cast<int>(std::clamp(kRound / record.samples.front(), 1.0, kMostCalls));
+  try {
+    if (!sensor_) sensor_ = open_sensor(device_);
+    record.energies = {gemmtune::sample_energy(*sensor_, [&] {
+      announce_(Phase::running);
+      backend_->target().time([&] {
+        for (int i = 0; i < calls; ++i) kept.solver->call();
+      });
+      return calls;
+    })};
+  } catch (const EnvironmentError& error) {
+    throw CandidateFailure(Status::bad_timing, error.what());
+  }
+}
+
+void Measurer::sample(const Task& task, Measurement& record) {
+  Checked& checked = Measurer::checked(task, record);
   const ScopedTimer timer(record.effort.measure);
   // Another candidate has just had the caches, and this worker's threads have slept. That shows in a short sample.
   constexpr Seconds kNeedsNoWarmUp{0.03};
@@ -238,7 +267,11 @@ Measurement Measurer::run(const Task& task, const std::string& binary) {
       announce_(Phase::building);
       backend_->adopt(task.candidate, task.problem, binary);
     }
-    task.action == Action::measure ? measure(task, record) : sample(task, record);
+    switch (task.action) {
+      case Action::measure: return measure(task, record);
+      case Action::sample: return sample(task, record);
+      case Action::energy: return sample_energy(task, record);
+    }
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include "tuner/backends/backend.h"
 #include "tuner/core/lru_cache.h"
+#include "tuner/energy/sensor.h"
 #include "tuner/measure/inputs.h"
 #include "tuner/measure/sampling.h"
 #include "tuner/measure/workspace.h"
@@ -46,12 +47,16 @@ class Measurer {
   void check_accuracy(const Task& task, Measurement& record);
   Sampler sampler_for(Solver& solver, const Problem& problem);
   void measure(const Task& task, Measurement& record);
+  /// Sets the record to that of the check.
+  Checked& checked(const Task& task, Measurement& record);
+  void sample_energy(const Task& task, Measurement& record);
   void sample(const Task& task, Measurement& record);
 
   std::unique_ptr<Backend> backend_;
   Device device_;
   Announce announce_;
   LruCache<std::unique_ptr<Workspace>> workspaces_;
+  std::unique_ptr<Sensor> sensor_;
   Problem checked_problem_;
   LruCache<Checked> checked_;
 };

@@ -64,7 +64,7 @@ void Workspace::reset() {
   inputs_whole_ = false;
 }
 
-double Workspace::check() {
+double Workspace::check(const Configuration& configuration) {
   for (std::size_t i = 0; i < operands_.size(); ++i) {
     for (const bool after : {true, false}) {
       if (buffers_[i]->is_guard_whole(after ? kGuardBytes + static_cast<std::size_t>(operands_[i].bytes()) : 0))
@@ -83,8 +83,11 @@ double Workspace::check() {
   for (std::size_t i = 0; i < operands_.size(); ++i) {
     if (operands_[i].role != Role::output) continue;
     largest = std::max(
-        largest, reference_->compare(i, [&](const PieceWork& work) { transfer(i, Direction::from_target, work); }));
+        largest, reference_->compare(
+                     i, [&](const PieceWork& work) { transfer(i, Direction::from_target, work); }, configuration));
   }
+  reference_->judge([&](std::size_t i, const PieceWork& work) { transfer(i, Direction::from_target, work); },
+                    configuration);
   return largest;
 }
 

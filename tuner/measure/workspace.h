@@ -23,7 +23,12 @@ class Reference {
 
   /// `read` hands every piece of the output to the work that it is given. Returns the largest error over the size of a
   /// typical element, or throws CandidateFailure.
-  virtual double compare(std::size_t operand, const std::function<void(const PieceWork&)>& read) = 0;
+  virtual double compare(std::size_t operand, const std::function<void(const PieceWork&)>& read,
+                         const Configuration& configuration) = 0;
+
+  /// A last look at all the operands together. Throws CandidateFailure.
+  virtual void judge(const std::function<void(std::size_t, const PieceWork&)>& /*read*/,
+                     const Configuration& /*configuration*/) {}
 };
 
 /// A problem's operands on a target, made once and shared by its candidates.
@@ -42,7 +47,7 @@ class Workspace {
 
   /// Checks the guards, the inputs and the outputs after one call. Returns the largest error, or throws
   /// CandidateFailure.
-  double check();
+  double check(const Configuration& configuration = {});
 
  private:
   enum class Direction { to_target, from_target };

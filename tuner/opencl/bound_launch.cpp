@@ -85,6 +85,13 @@ void BoundLaunch::bind(const CallArguments& call) {
   }
 }
 
+void BoundLaunch::bind_scalars(const Launch& launch) {
+  for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
+    if (launch.arguments[i].kind == ArgumentKind::scalar)
+      std::visit([&](auto value) { kernel_.setArg(i, value); }, launch.arguments[i].value);
+  }
+}
+
 void BoundLaunch::bind_operands(std::span<const cl_mem> operands) {
   for (cl_uint i = 0; i < arguments_.size(); ++i) {
     if (arguments_[i].kind == ArgumentKind::operand) kernel_.setArg(i, sizeof(cl_mem), &operands[arguments_[i].index]);

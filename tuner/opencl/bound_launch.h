@@ -26,6 +26,9 @@ class BoundLaunch {
   /// Sets those arguments for the launches that follow. The buffers must outlive them.
   void bind(const CallArguments& call);
 
+  /// Sets the other scalars again, from a launch that differs only in their values.
+  void bind_scalars(const Launch& launch);
+
   /// Sets only the operands, from handles that stay the caller's.
   void bind_operands(std::span<const cl_mem> operands);
 

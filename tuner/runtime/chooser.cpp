@@ -56,7 +56,7 @@ bool plan(Choice& choice, const Problem& problem, const Device& device) {
   choice.ptx_target = manifest.ptx_target;
   try {
     if (!allows(manifest, problem, device, choice.candidate.configuration)) return false;
-    choice.call = plan_call(manifest, problem, device, choice.candidate.configuration);
+    choice.call = plan_call(choice.candidate, problem, device);
   } catch (const InputError&) {
     return false;  // An expression has no value for this shape.
   }
@@ -137,6 +137,7 @@ std::vector<Choice> Chooser::tuned(const Problem& problem, const Device& device)
         continue;
       const Variant& winner = *leaderboard.winner()->variant;
       Choice choice{candidate_of(*row), Origin::tuned, row, is_stale(*row, device), "tuned for this problem"};
+      if (snapshot_.objective == Objective::energy && row->energy) choice.reason += ", by energy";
       if (winner.kind != VariantKind::kernel)
         choice.reason += fmt::format("; {} won there, and this is the best kernel", winner.name);
       choice.reason += staleness_of(*row, device);
@@ -186,6 +187,7 @@ Choice Chooser::choose(const Problem& problem, const Device& device,
   // A run may have been given only slow variants. A kernel that states no cost stands, since its time cannot be set
   // against a prediction.
   const auto is_outclassed = [&](const Choice& one) {
+    if (snapshot_.objective == Objective::energy && one.row->energy) return false;
     if (choices.empty() || todays_version(one.candidate.variant)->manifest->costs.empty()) return false;
     const Choice& rival = choices.front();
     return one.time > kSureGain * rival.time && flops(problem) >= kLeastFlopsToOverrule &&

@@ -147,14 +147,24 @@ gemmtune_choice explain(gemmtune_library* library, const gemmtune_call& call) {
 }  // namespace
 
 gemmtune_status gemmtune_open(const char* database, const char* binaries, gemmtune_library** library) {
-  return guarded(library == nullptr ? GEMMTUNE_BAD_ARGUMENT : GEMMTUNE_BAD_DATABASE, [&] {
+  return gemmtune_open_for(database, binaries, GEMMTUNE_TIME, library);
+}
+
+gemmtune_status gemmtune_open_for(const char* database, const char* binaries, gemmtune_objective objective,
+                                  gemmtune_library** library) {
+  Objective wanted{};
+  const gemmtune_status status = guarded(GEMMTUNE_BAD_ARGUMENT, [&] {
     required(library, "library") = nullptr;
+    wanted = static_cast<Objective>(place_of(objective, 0, GEMMTUNE_ENERGY, "the objective"));
+  });
+  if (status != GEMMTUNE_OK) return status;
+  return guarded(GEMMTUNE_BAD_DATABASE, [&] {
     const std::filesystem::path folder = binaries != nullptr   ? binaries
                                          : database != nullptr ? binaries_beside(database)
                                                                : "";
-    *library =
-        new gemmtune_library(database != nullptr ? read_snapshot(database, extent_for_choosing(database)) : Snapshot(),
-                             folder.empty() ? folder : absolute(folder));
+    Snapshot snapshot = database != nullptr ? read_snapshot(database, extent_for_choosing(database)) : Snapshot();
+    snapshot.objective = wanted;
+    *library = new gemmtune_library(std::move(snapshot), folder.empty() ? folder : absolute(folder));
   });
 }
 

@@ -45,9 +45,14 @@ Plan QueueState::make_plan(const Problem& problem, std::map<std::string, std::st
           plan.precompiled = built.precompiled;
           plan.launches.clear();
           for (const Launch& launch : choice.call.launches) plan.launches.emplace_back(queue_, built.program, launch);
+          plan.filled.clear();
+          for (auto& [index, bytes] : scratch_contents(choice.candidate, problem, queue_.info))
+            plan.filled[index] = cl::Buffer(queue_.context, CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data());
           return {};
         } catch (const CandidateFailure& failure) {
           return failure.what();
+        } catch (const InputError& error) {
+          return error.what();
         } catch (const cl::Error& error) {
           return describe(error);
         }
@@ -78,9 +83,18 @@ void QueueState::bind(Plan& plan, const Problem& problem, PerOperand<cl_mem> buf
   if (plan.bound != Plan::Bound{problem.alpha, problem.beta, scratch_.version()}) {
     plan.bound.reset();
     CallArguments arguments{std::vector<cl::Buffer>(buffers.size()), {}, problem.alpha, problem.beta};
-    for (const auto& [name, bytes] : plan.choice.call.scratch)
-      arguments.scratch.push_back(scratch_.at(kFirstKernelSlot + arguments.scratch.size(), bytes));
+    for (const auto& [name, bytes] : plan.choice.call.scratch) {
+      const std::size_t index = arguments.scratch.size();
+      arguments.scratch.push_back(plan.filled.contains(index) ? plan.filled.at(index)
+                                                              : scratch_.at(kFirstKernelSlot + index, bytes));
+    }
     for (BoundLaunch& launch : plan.launches) launch.bind(arguments);
+    if (plan.choice.candidate.variant->given) {
+      // A user's scalar may be worked out from alpha or beta.
+      const Call call = plan_call(plan.choice.candidate, problem, queue_.info);
+      for (std::size_t i = 0; i < std::min(call.launches.size(), plan.launches.size()); ++i)
+        plan.launches[i].bind_scalars(call.launches[i]);
+    }
     plan.bound = {problem.alpha, problem.beta, scratch_.version()};
   }
   if (problem.layout == Layout::col) std::swap(buffers[kA], buffers[kB]);

@@ -30,6 +30,7 @@ struct Plan {
   bool precompiled = false;
   std::vector<Operand> operands;
   std::vector<BoundLaunch> launches;
+  std::map<std::size_t, cl::Buffer> filled;  ///< The scratch buffers with contents, which no other plan may share.
   std::optional<Bound> bound;
   std::map<std::string, std::string> refused;  ///< The candidates that the driver would not launch, each with why.
 };

@@ -1,6 +1,7 @@
 #include "tuner/space/call.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "tuner/space/manifest/facts.h"
@@ -22,39 +23,40 @@ std::string build_options(const Manifest& manifest, const Problem& problem, cons
   for (std::size_t i = 0; i < manifest.parameters.size(); ++i) {
     const std::string& name = manifest.parameters[i].name;
     if (std::ranges::count(manifest.launch_only, name) == 0)
-      options += fmt::format(" -D{}={}", name, bindings.parameters[i]);
+      options += fmt::format(" -D{}={}", name, parameter_text(bindings.parameters[i]));
   }
   for (const auto& [name, value] : manifest.defines) options += fmt::format(" -D{}={}", name, value.integer(bindings));
   const std::string last = last_options(manifest, bindings);
   return last.empty() ? options : options + " " + last;
 }
 
-Scalar scalar(const ArgumentForm& form, ElementType type, const Bindings& bindings) {
-  if (type == ElementType::float64) return real_number(form.value.evaluate(bindings));
-  if (traits(type).is_floating) return static_cast<float>(real_number(form.value.evaluate(bindings)));
-  const std::int64_t value = form.value.integer(bindings);
+Scalar scalar(const std::string& text, const Expression& expression, ElementType type, const Bindings& bindings) {
+  if (type == ElementType::float64) return real_number(expression.evaluate(bindings));
+  if (traits(type).is_floating) return static_cast<float>(real_number(expression.evaluate(bindings)));
+  const std::int64_t value = expression.integer(bindings);
   const auto as = [&]<typename Signed>(Signed) -> Scalar {
     const bool fits = traits(type).opencl_name[0] == 'u' ? std::in_range<std::make_unsigned_t<Signed>>(value)
                                                          : std::in_range<Signed>(value);
-    if (!fits)
-      throw InputError("`{}` is {}, which the type {} cannot hold", form.text, value, traits(type).opencl_name);
+    if (!fits) throw InputError("`{}` is {}, which the type {} cannot hold", text, value, traits(type).opencl_name);
     return static_cast<Signed>(value);
   };
   if (traits(type).bytes <= 2) return traits(type).bytes == 1 ? as(std::int8_t{}) : as(std::int16_t{});
   return traits(type).bytes == 4 ? as(std::int32_t{}) : as(std::int64_t{});
 }
 
-Argument argument(const ArgumentForm& form, const Problem& problem, const Bindings& bindings) {
-  Argument result{form.kind, form.text, form.index};
-  if (!form.type) return result;
-  const ElementType type = result.type.emplace(resolved(*form.type, problem.precision));
+Argument argument(const ArgumentForm& form, const Problem& problem, const Bindings& bindings, const std::string& types,
+                  Purpose purpose) {
+  Argument result{form.kind, form.text, form.index, type_of(form, problem.precision, types)};
+  if (form.takes_kernels_type) result.untyped = form.number;
+  if (!result.type || (result.untyped && purpose.signature)) return result;
+  const ElementType type = *result.type;
   if (form.kind == ArgumentKind::local) {
     result.value = std::max<std::int64_t>(
         whole_number(apply(Operator::multiply, form.value.integer(bindings), traits(type).bytes)), 1);
   } else if (form.kind == ArgumentKind::alpha || form.kind == ArgumentKind::beta) {
     result.value = as_scalar(form.kind == ArgumentKind::alpha ? problem.alpha : problem.beta, type);
   } else if (form.kind != ArgumentKind::operand) {
-    result.value = scalar(form, type, bindings);
+    result.value = scalar(form.text, form.value, type, bindings);
   }
   return result;
 }
@@ -108,12 +110,52 @@ std::string last_options(const Manifest& manifest, const Bindings& bindings) {
   return std::string(trim(fmt::format("-cl-std=CL{}.{} {}", version / 100, version / 10 % 10, manifest.options)));
 }
 
-Call plan_call(const Manifest& manifest, const Problem& problem, const Device& device,
-               const Configuration& configuration, bool reference) {
-  if (!is_meant_for(manifest, problem)) throw InputError("the manifest does not describe {}", describe(problem));
-  const std::vector<Value> facts = facts_of(problem, device);
+Point point_of(const Manifest& manifest, const Configuration& configuration) {
   Point point;
   for (const Parameter& parameter : manifest.parameters) point.push_back(configuration.at(parameter.name));
+  return point;
+}
+
+std::optional<ElementType> type_of(const ArgumentForm& form, Precision precision, const std::string& argument_types) {
+  if (form.takes_kernels_type && !argument_types.empty()) {
+    const std::vector<std::string> found = split(argument_types, ' ');
+    for (std::size_t i = 0; i < kElementTypes.size(); ++i) {
+      if (std::ranges::count(found, fmt::format("{}={}", form.number, kElementTypes[i].opencl_name)) > 0)
+        return static_cast<ElementType>(i);
+    }
+  }
+  return form.type ? std::optional(resolved(*form.type, precision)) : std::nullopt;
+}
+
+std::map<std::size_t, std::vector<std::byte>> scratch_contents(const Candidate& candidate, const Problem& problem,
+                                                               const Device& device) {
+  const Manifest& manifest = *candidate.variant->manifest;
+  std::map<std::size_t, std::vector<std::byte>> all;
+  for (const FilledScratch& buffer : manifest.filled) {
+    std::vector<Value> facts = facts_of(problem, device);
+    facts.emplace_back();
+    const Point point = point_of(manifest, candidate.configuration);
+    const Bindings bindings{facts, point};
+    const ElementType type = resolved(buffer.type, problem.precision);
+    const std::int64_t count = std::max<std::int64_t>(buffer.count.integer(bindings), 0);
+    std::vector<std::byte>& bytes = all[buffer.index];
+    bytes.resize(std::max<std::int64_t>(count * traits(type).bytes, 1));
+    for (std::int64_t i = 0; i < count; ++i) {
+      facts.back() = i;
+      if (!buffer.fill.holds(bindings)) continue;
+      if (!is_scalar_type(type)) throw InputError("a buffer of {} can be filled only with 0", traits(type).name);
+      std::visit([&](auto value) { std::memcpy(&bytes[i * sizeof value], &value, sizeof value); },
+                 scalar(buffer.fill.text, buffer.fill, type, bindings));
+    }
+  }
+  return all;
+}
+
+Call plan_call(const Manifest& manifest, const Problem& problem, const Device& device,
+               const Configuration& configuration, const std::string& argument_types, Purpose purpose) {
+  if (!is_meant_for(manifest, problem)) throw InputError("the manifest does not describe {}", describe(problem));
+  const std::vector<Value> facts = facts_of(problem, device);
+  const Point point = point_of(manifest, configuration);
   const Bindings bindings{facts, point};
 
   Call call;
@@ -121,11 +163,12 @@ Call plan_call(const Manifest& manifest, const Problem& problem, const Device& d
   for (const auto& [name, bytes] : manifest.scratch) {
     call.scratch.emplace_back(name, std::max<std::int64_t>(bytes.integer(bindings), 1));
   }
-  for (const LaunchForm& form : reference ? manifest.reference_launches : manifest.launches) {
+  for (const LaunchForm& form : purpose.reference ? manifest.reference_launches : manifest.launches) {
     if (form.when && !form.when->holds(bindings)) continue;
     Launch launch{form.kernel, {}, sizes(form.global, bindings), sizes(form.local, bindings)};
     for (const ArgumentForm& each : form.arguments) {
-      if (!each.when || each.when->holds(bindings)) launch.arguments.push_back(argument(each, problem, bindings));
+      if (!each.when || each.when->holds(bindings))
+        launch.arguments.push_back(argument(each, problem, bindings, argument_types, purpose));
     }
     call.launches.push_back(std::move(launch));
   }

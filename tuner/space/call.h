@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "tuner/core/device.h"
+#include "tuner/core/task.h"
 #include "tuner/space/manifest/manifest.h"
 
 namespace gemmtune {
@@ -25,7 +25,8 @@ struct Argument {
   std::string text;
   std::size_t index = 0;
   std::optional<ElementType> type;
-  Scalar value;  ///< For local memory, its bytes.
+  Scalar value;                         ///< For local memory, its bytes.
+  std::optional<std::int64_t> untyped;  ///< The number of a scalar that takes the kernel's type.
 };
 
 struct Launch {
@@ -51,8 +52,28 @@ std::string precision_options(Precision precision);
 /// The options that follow the macros: the version of the language, and the manifest's own.
 std::string last_options(const Manifest& manifest, const Bindings& bindings);
 
-/// Throws InputError when an expression has no usable value. `reference` plans the reference's launches instead.
+/// What a plan is for.
+struct Purpose {
+  bool reference = false;  ///< The reference's launches, in place of the kernel's.
+  bool signature = false;  ///< To learn the types of the untyped scalars, which get no values.
+};
+
+/// These two throw InputError when an expression has no usable value.
 Call plan_call(const Manifest& manifest, const Problem& problem, const Device& device,
-               const Configuration& configuration, bool reference = false);
+               const Configuration& configuration, const std::string& argument_types = "", Purpose purpose = {});
+inline Call plan_call(const Candidate& candidate, const Problem& problem, const Device& device, Purpose purpose = {}) {
+  return plan_call(*candidate.variant->manifest, problem, device, candidate.configuration, candidate.argument_types,
+                   purpose);
+}
+
+/// The type in which the kernel takes the argument; nothing for a buffer whose type the manifest does not declare.
+std::optional<ElementType> type_of(const ArgumentForm& form, Precision precision, const std::string& argument_types);
+
+/// What each of a GEMM's further buffers holds at first, by its place among the scratch buffers.
+std::map<std::size_t, std::vector<std::byte>> scratch_contents(const Candidate& candidate, const Problem& problem,
+                                                               const Device& device);
+
+/// The configuration's values, in the order of the manifest's parameters.
+Point point_of(const Manifest& manifest, const Configuration& configuration);
 
 }  // namespace gemmtune

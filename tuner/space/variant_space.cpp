@@ -51,7 +51,11 @@ std::vector<Configuration> preferred_starts(const Manifest& manifest, const std:
   for (const Start& start : manifest.starts) {
     if (start.when && !start.when->holds({facts, {}})) continue;
     Configuration& preferred = result.emplace_back();
-    for (const auto& [name, value] : start.values) preferred[name] = value.integer({facts, {}});
+    for (const auto& [name, value] : start.values) {
+      const std::vector<std::int64_t>& listed = std::ranges::find(manifest.parameters, name, &Parameter::name)->values;
+      const auto found = std::ranges::find(listed, value.evaluate({facts, {}}), value_of_parameter);
+      preferred[name] = found != listed.end() ? *found : value.integer({facts, {}});
+    }
   }
   if (result.empty()) result.emplace_back();
   return result;

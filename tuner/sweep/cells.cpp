@@ -58,6 +58,28 @@ Meaning parse_word(std::string_view text, const char* what, const std::map<std::
   throw InputError("unknown {} '{}'; {}", what, text, suggestion(text, known));
 }
 
+template <typename Parse>
+Overrides parse_settings(std::string_view cell, const Parse& parse_values) {
+  // Spaces part the settings, except beside = and |.
+  std::vector<std::string> settings;
+  for (const std::string& word : split(cell, ' ')) {
+    if (word.empty()) continue;
+    const auto joins = [](char letter) { return letter == '=' || letter == '|'; };
+    if (settings.empty() || !(joins(word.front()) || joins(settings.back().back()))) settings.emplace_back();
+    settings.back() += word;
+  }
+  Overrides overrides;
+  for (const std::string& setting : settings) {
+    const auto sides = split(setting, '=');
+    if (sides.size() != 2 || sides[0].empty())
+      throw InputError("'{}' is no setting; write one like TILE_K=8|16", setting);
+    if (!overrides.emplace(sides[0], parse_values(sides[1])).second) {
+      throw InputError("{0} is set twice; list its values like {0}=8|16", sides[0]);
+    }
+  }
+  return overrides;
+}
+
 }  // namespace
 
 std::vector<std::string> parse_list(std::string_view cell) {
@@ -161,24 +183,24 @@ Overrides parse_workgroup(std::string_view text) {
 }
 
 Overrides parse_overrides(std::string_view cell) {
-  // Spaces part the settings, except beside = and |.
-  std::vector<std::string> settings;
-  for (const std::string& word : split(cell, ' ')) {
-    if (word.empty()) continue;
-    const auto joins = [](char letter) { return letter == '=' || letter == '|'; };
-    if (settings.empty() || !(joins(word.front()) || joins(settings.back().back()))) settings.emplace_back();
-    settings.back() += word;
-  }
-  Overrides overrides;
-  for (const std::string& setting : settings) {
-    const auto sides = split(setting, '=');
-    if (sides.size() != 2 || sides[0].empty())
-      throw InputError("'{}' is no setting; write one like TILE_K=8|16", setting);
-    if (!overrides.emplace(sides[0], parse_integers(sides[1], -kLargest)).second) {
-      throw InputError("{0} is set twice; list its values like {0}=8|16", sides[0]);
+  return parse_settings(cell, [](const std::string& list) { return parse_integers(list, -kLargest); });
+}
+
+Overrides parse_parameters(std::string_view cell) {
+  return parse_settings(cell, [](const std::string& list) {
+    const std::vector<std::string> items = parse_list(list);
+    const auto is_whole = [](const std::string& item) {
+      const std::optional<double> number = to_double(item);
+      return item.find("..") != std::string::npos || item.find(',') != std::string::npos ||
+             (number && *number == std::floor(*number));
+    };
+    if (std::ranges::all_of(items, is_whole)) return parse_integers(list, -kLargest);
+    std::vector<std::int64_t> values;
+    for (const std::string& item : items) {
+      if (std::ranges::count(values, parameter_value(item)) == 0) values.push_back(parameter_value(item));
     }
-  }
-  return overrides;
+    return values;
+  });
 }
 
 }  // namespace gemmtune

@@ -41,4 +41,7 @@ Overrides parse_workgroup(std::string_view text);
 /// "TILE_K=8|16 VEC=4".
 Overrides parse_overrides(std::string_view cell);
 
+/// The same, where a value may also be a word or a real number.
+Overrides parse_parameters(std::string_view cell);
+
 }  // namespace gemmtune

@@ -32,7 +32,7 @@ std::shared_ptr<const Selection> selection_of(const SweepRow& row) {
   });
   selection.overrides = read(row, "workgroup", [](const Cell& cell) { return each_of(cell, parse_workgroup); });
   if (selection.overrides.empty()) selection.overrides.emplace_back();
-  for (const auto& setting : read(row, "params", [](const Cell& cell) { return parse_overrides(cell.text); })) {
+  for (const auto& setting : read(row, "params", [](const Cell& cell) { return parse_parameters(cell.text); })) {
     for (Overrides& overrides : selection.overrides) {
       if (overrides.insert(setting).second) continue;
       throw InputError("{}: {} is set by workgroup too; keep one", row.cells.at("params").place, setting.first);

@@ -53,6 +53,20 @@ void check_parameters(const Selection& selection, const Variants& variants) {
   }
 }
 
+/// A sweep may give a parameter any whole number, but only the words and real numbers that the manifest lists.
+std::int64_t as_listed(std::int64_t value, const Parameter& parameter, const Variant& variant,
+                       const Selection& selection) {
+  if (std::ranges::count(parameter.values, value) > 0) return value;
+  const std::optional<double> number = parameter_number(value);
+  const auto equal = std::ranges::find(parameter.values, number, parameter_number);
+  if (number && equal != parameter.values.end()) return *equal;
+  if (value >= kLeastWholeValue) return value;
+  std::vector<std::string> listed;
+  std::ranges::transform(parameter.values, std::back_inserter(listed), parameter_text);
+  throw InputError("{}: '{}' is no whole number, and {} does not list it for {}; {}", place_of(selection, "params"),
+                   parameter_text(value), variant.name, parameter.name, suggestion(parameter_text(value), listed));
+}
+
 /// The chosen devices, and beside them the host.
 std::vector<Device> devices_of(const Selection& selection, const std::vector<Device>& devices) {
   std::vector<Device> result;
@@ -96,6 +110,10 @@ void add_entries(const SharedVariant& entry, const Selection& selection, Assignm
     std::erase_if(overrides, [&](const auto& setting) {
       return std::ranges::count(entry->manifest->parameters, setting.first, &Parameter::name) == 0;
     });
+    for (const Parameter& parameter : entry->manifest->parameters) {
+      if (!overrides.contains(parameter.name)) continue;
+      for (std::int64_t& value : overrides.at(parameter.name)) value = as_listed(value, parameter, *entry, selection);
+    }
     if (!seen.insert(overrides).second) continue;
     assignment.entries.push_back(
         {entry, variant_space(*entry->manifest, problem, device, overrides), selection.iterations});

@@ -4,10 +4,10 @@
 
 namespace gemmtune {
 
-Round::Round(Executor& executor, const std::vector<Task>& participants) : executor_(executor) {
+Round::Round(Executor& executor, const std::vector<Task>& participants, Action action) : executor_(executor) {
   for (const Task& task : participants) {
     outcomes_.push_back({task, {}});
-    outcomes_.back().task.action = Action::sample;
+    outcomes_.back().task.action = action;
     outcomes_.back().task.has_passed = true;
   }
 }
@@ -23,8 +23,10 @@ bool Round::sample(std::size_t participant, Instant until) {
   }
   Measurement& next = outcome->measurement;
   next.effort += so_far.effort;
-  if (next.status == Status::ok)
+  if (next.status == Status::ok) {
     next.samples.insert(next.samples.begin(), so_far.samples.begin(), so_far.samples.end());
+    next.energies.insert(next.energies.begin(), so_far.energies.begin(), so_far.energies.end());
+  }
   so_far = std::move(next);
   return so_far.status == Status::ok;
 }

@@ -12,7 +12,7 @@ class Round {
   /// The most that a final takes of each candidate. They give an interval of about ±0.7 standard deviations.
   static constexpr int kSamples = 15;
 
-  Round(Executor& executor, const std::vector<Task>& participants);
+  Round(Executor& executor, const std::vector<Task>& participants, Action action = Action::sample);
 
   /// Takes one more sample of an participant. False if it has failed, now or before, or the time has passed first.
   bool sample(std::size_t participant, Instant until);

@@ -28,8 +28,9 @@ struct RunSummary {
   Effort effort;
   Seconds search_time{};
   std::vector<const Request*> answered;
-  std::vector<Problem> unreached;  ///< The time ran out before any candidate of theirs had a result.
-  std::vector<Problem> unsolved;   ///< No candidate was correct on any device.
+  std::vector<Problem> unreached;       ///< The time ran out before any candidate of theirs had a result.
+  std::vector<Problem> unsolved;        ///< No candidate was correct on any device.
+  std::vector<Problem> without_energy;  ///< Energy was the objective, and none of their candidates' was measured.
 };
 
 /// Searches, holds the closing round and the finals, and stores every result. The budget counts from `start`.

@@ -9,9 +9,9 @@
 
 namespace gemmtune {
 
-enum class Operation { list_devices, inspect_library, compile, run, probe, binary, check_clock };
+enum class Operation { list_devices, inspect_library, compile, run, probe, binary, check_clock, check_sensor };
 
-/// What the tuner sends to a worker. `inspect_library` reads only the task's variant, and `probe` and `check_clock` its
+/// What the tuner sends to a worker. `inspect_library` reads only the task's variant, and `probe` and the checks its
 /// device.
 struct Order {
   Operation operation = Operation::list_devices;

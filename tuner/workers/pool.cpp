@@ -19,7 +19,7 @@ constexpr int kBuildsBetweenTrims = 200;
 constexpr int kMostPausedRuns = 5;
 
 bool runs_alone(const Task& task) {
-  return runs_on_host_cores(task.device) || task.action == Action::sample || task.cold_start;
+  return runs_on_host_cores(task.device) || task.action != Action::measure || task.cold_start;
 }
 
 /// All kernels share a backend. Each library has its own, so that two builds of one never meet in a process.
@@ -68,7 +68,7 @@ std::string Pool::program_of(const Task& task) {
   }
 
   try {
-    const Call call = plan_call(*variant.manifest, task.problem, task.device, task.candidate.configuration);
+    const Call call = plan_call(task.candidate, task.problem, task.device, {.signature = true});
     return fingerprint(device_id(task.device) + variant.hash + call.options);
   } catch (const InputError&) {
     return {};  // The measuring worker meets the same error, and reports it.

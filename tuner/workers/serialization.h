@@ -49,13 +49,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, name, vendor, platform, driver, type,
                                    board, former_instance, sub_group_size, has_own_local_memory, unified_memory,
                                    opencl_c, extensions, clock)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variant, name, kind, manifest_text, source, path, version, hash, baseline, given,
-                                   family, checks_itself, files)
+                                   family, checks_itself, files, may_run_commands)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, variant, configuration)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, launch, build, worthwhile)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EnergySample, joules, watts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Effort, build, check, measure)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, status, reason, log, options, max_error, samples, calls_per_sample,
-                                   kernel_time, host_time, build_time, first_call_time, cold_start_time, limits, effort,
-                                   measured_on)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, status, reason, log, options, argument_types, max_error, samples,
+                                   energies, calls_per_sample, kernel_time, host_time, build_time, first_call_time,
+                                   cold_start_time, limits, effort, measured_on)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, action, device, problem, candidate, limits, time_to_beat, iterations,
                                    cold_start, has_passed, stand_ins, ticket)
 

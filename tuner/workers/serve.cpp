@@ -42,6 +42,7 @@ class Server {
         reply.binary = open_backend(*task.candidate.variant, task.device)->binary(task.candidate, task.problem);
       }
       if (order.operation == Operation::probe) reply.probes = run_probes(order.probe, order.task.device);
+      if (order.operation == Operation::check_sensor) open_sensor(order.task.device);
       if (order.operation == Operation::check_clock) {
         const std::string fault = check_clock(order.task.device);
         if (!fault.empty()) reply.measurement = failed(Status::bad_timing, fault);

@@ -60,7 +60,7 @@ Expression negation(const Expression& operand) { return node(choice(operand, con
 Value value_of(const Term& term, const Bindings& at) {
   if (term.kind == Term::Kind::constant) return term.value;
   if (term.kind == Term::Kind::fact) return at.facts[term.place];
-  if (term.kind == Term::Kind::parameter) return at.parameters[term.place];
+  if (term.kind == Term::Kind::parameter) return value_of_parameter(at.parameters[term.place]);
   const Value first = value_of(*term.operands[0], at);
   if (term.kind == Term::Kind::binary) return apply(term.op, first, value_of(*term.operands[1], at));
   const auto& chosen = term.operands[is_true(first) ? 1 : 2];

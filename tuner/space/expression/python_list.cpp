@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include "tuner/core/errors.h"
+#include "tuner/core/parameter_value.h"
 #include "tuner/core/text.h"
 #include "tuner/space/expression/tokens.h"
 
@@ -92,10 +94,34 @@ std::vector<Value> values_of_list(std::string_view text) {
   return values;
 }
 
-std::vector<std::int64_t> whole_numbers_of_list(const std::string& text) {
-  std::vector<std::int64_t> numbers;
-  std::ranges::transform(values_of_list(text), std::back_inserter(numbers), whole_number);
-  return numbers;
+std::string real_text(double value) {
+  const std::string text = fmt::format("{}", value);
+  return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
+}
+
+std::vector<std::int64_t> parameter_values_of_list(const std::string& text, bool as_reals) {
+  const std::vector<Value> values = values_of_list(text);
+  // A value knows only the hash of its string.
+  std::map<std::size_t, std::string_view> strings;
+  for (Tokens tokens(text); !tokens.peek().empty();) {
+    const std::string_view token = tokens.take();
+    if (!token.starts_with('\'') && !token.starts_with('"')) continue;
+    const std::string_view inside = token.substr(1, token.size() - 2);
+    strings[Word(inside).hash] = inside;
+  }
+  as_reals |= std::ranges::any_of(values, [](const Value& value) {
+    const auto* real = std::get_if<double>(&value);
+    return real != nullptr && *real != std::floor(*real);
+  });
+  std::vector<std::int64_t> result;
+  for (const Value& value : values) {
+    const auto* word = std::get_if<Word>(&value);
+    result.push_back(word != nullptr ? parameter_value(strings[word->hash])
+                     : as_reals && std::holds_alternative<double>(value)
+                         ? parameter_value(real_text(real_number(value)))
+                         : whole_number(value));
+  }
+  return result;
 }
 
 }  // namespace gemmtune

@@ -8,6 +8,10 @@ namespace gemmtune {
 /// sums of those. Throws InputError for anything else.
 std::vector<Value> values_of_list(std::string_view text);
 
-std::vector<std::int64_t> whole_numbers_of_list(const std::string& text);
+/// The same as the values of a parameter. Numbers are whole if they all are, unless `as_reals` is set.
+std::vector<std::int64_t> parameter_values_of_list(const std::string& text, bool as_reals = false);
+
+/// A real number as a compiler takes it for one: 2.0, not 2.
+std::string real_text(double value);
 
 }  // namespace gemmtune

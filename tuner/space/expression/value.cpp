@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "tuner/core/errors.h"
+#include "tuner/core/parameter_value.h"
 #include "tuner/core/text.h"
 
 namespace gemmtune {
@@ -99,6 +100,12 @@ Value apply(Operator op, const Value& left, const Value& right) {
     if (op == Operator::not_equal) return Integer{left != right};
   }
   return calculate(op, real_number(left), real_number(right));
+}
+
+Value value_of_parameter(std::int64_t value) {
+  if (value >= kLeastWholeValue) return value;
+  const std::optional<double> real = parameter_number(value);
+  return real ? Value(*real) : Word(parameter_text(value));
 }
 
 bool is_true(const Value& value) {

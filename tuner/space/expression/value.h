@@ -55,6 +55,9 @@ enum class Operator {
 /// Applies Python's rules, but throws InputError where an integer leaves 64 bits.
 Value apply(Operator op, const Value& left, const Value& right);
 
+/// What a parameter with this value is in an expression.
+Value value_of_parameter(std::int64_t value);
+
 bool is_true(const Value& value);
 
 /// Throws InputError for a string.

@@ -8,7 +8,7 @@
 
 namespace gemmtune {
 
-/// What a manifest says of the data of a kernel that is no GEMM. docs/own-kernels.md explains each key.
+/// What a manifest says of a kernel's own data. docs/own-kernels.md explains each key.
 
 /// A type in a manifest: a fixed one, or one of those of the problem's precision.
 using TypeForm = std::variant<ElementType, ElementType PrecisionTraits::*>;
@@ -29,6 +29,14 @@ struct Contents {
   std::uint64_t seed = 0;
 };
 
+enum class Reduction { sum, min, max };
+
+template <>
+struct Names<Reduction> {
+  static constexpr auto kWhat = "reduction";
+  static constexpr std::array kNames{"sum", "min", "max"};
+};
+
 struct BufferForm {
   std::string name;
   TypeForm type;
@@ -39,12 +47,23 @@ struct BufferForm {
   std::optional<double> tolerance;
   std::optional<double> absolute_tolerance;
   std::optional<double> total_tolerance;
+  std::optional<Reduction> reduce;  ///< Only this one number is checked.
+  std::optional<Expression> used;   ///< How many of the first elements a configuration's reduction takes.
+};
+
+/// A further buffer of a GEMM: scratch memory that has contents before its first call.
+struct FilledScratch {
+  std::size_t index = 0;  ///< Among the scratch buffers.
+  TypeForm type;
+  Role role = Role::input;
+  Expression count;
+  Expression fill;  ///< Its last fact is the element's index.
 };
 
 /// A scalar with its value, or local memory with its count of elements.
 struct TypedExpression {
   std::string name;
-  TypeForm type;
+  std::optional<TypeForm> type;  ///< A scalar without one has that of the kernel's argument.
   Expression value;
 };
 
@@ -55,19 +74,22 @@ struct CustomKernel {
   std::optional<Expression> flops;
   std::optional<Expression> bytes;
   std::vector<BufferForm> buffers;
-  std::vector<TypedExpression> scalars;
-  std::vector<TypedExpression> locals;
+  std::vector<std::string> check_command;  ///< A program that judges the buffers, and its arguments.
 
   /// Whether its sizes have the same names as these.
   [[nodiscard]] bool has_sizes(const std::map<std::string, std::int64_t>& others) const;
 };
 
 class TomlField;
+struct Manifest;
+
+/// False for a manifest whose buffers are all the data of its kernel.
+bool describes_gemm(const TomlField& root);
 
 /// Reads the family and the sizes, and returns the names that expressions start with.
 Scope read_sizes(const TomlField& root, CustomKernel& custom);
 
 /// Reads the rest, once the scope holds the parameters too.
-void read_data(const TomlField& root, const Scope& scope, CustomKernel& custom);
+void read_data(const TomlField& root, const Scope& scope, Manifest& manifest);
 
 }  // namespace gemmtune

@@ -1,5 +1,8 @@
 #include "tuner/space/manifest/kernel_files.h"
 
+#include <regex>
+#include <sstream>
+
 #include "tuner/core/files.h"
 #include "tuner/space/manifest/manifest.h"
 #include "tuner/space/t1/t1.h"
@@ -7,6 +10,24 @@
 namespace gemmtune {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// To Kernel Tuner, a loop_unroll_factor of 0 leaves the loop to the compiler, which would refuse `#pragma unroll 0`.
+void allow_no_unrolling(const Parameter& parameter, std::string& source) {
+  if (parameter.name.find("loop_unroll_factor") == std::string::npos || std::ranges::count(parameter.values, 0) == 0)
+    return;
+  const std::regex pragma(R"(\s*#\s*pragma\s+unroll[\s(]+)" + parameter.name + R"(\b)");
+  constexpr std::size_t kLongestPragma = 1000;
+  std::istringstream lines(std::exchange(source, ""));
+  for (std::string line; std::getline(lines, line);) {
+    const bool unrolls =
+        line.size() < kLongestPragma && std::regex_search(line, pragma, std::regex_constants::match_continuous);
+    source += unrolls ? fmt::format("#if {}\n{}\n#endif\n", parameter.name, line) : line + '\n';
+  }
+}
+
+}  // namespace
 
 Variant load_kernel(const fs::path& manifest, const FileReader& read) {
   Variant variant;
@@ -23,6 +44,7 @@ Variant load_kernel(const fs::path& manifest, const FileReader& read) {
   variant.name = parsed.name;
   variant.baseline = parsed.baseline;
   variant.source = with_includes(manifest.parent_path() / parsed.source, read, macro_names);
+  for (const Parameter& parameter : parsed.parameters) allow_no_unrolling(parameter, variant.source);
   if (!parsed.reference_source.empty()) {
     variant.files[parsed.reference_source] =
         with_includes(manifest.parent_path() / parsed.reference_source, read, macro_names);
@@ -34,7 +56,7 @@ Variant load_kernel(const fs::path& manifest, const FileReader& read) {
         if (!file.empty()) variant.files[file] = read(manifest.parent_path() / file);
       }
       variant.checks_itself |= buffer.role == Role::output && buffer.expected.kind == Contents::Kind::none &&
-                               parsed.reference_launches.empty();
+                               parsed.reference_launches.empty() && parsed.custom->check_command.empty();
     }
   }
   std::string all = variant.manifest_text + '\0' + variant.source;

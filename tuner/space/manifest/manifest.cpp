@@ -21,9 +21,11 @@ Parameter read_parameter(const TomlField& field) {
     if (seen.insert(value).second) parameter.values.push_back(value);
   };
   if (field.is_text()) {
-    std::ranges::for_each(field.parsed(whole_numbers_of_list), add);
+    std::ranges::for_each(field.parsed([](const std::string& list) { return parameter_values_of_list(list); }), add);
   } else {
-    for (const TomlField& item : field.items()) add(item.integer());
+    for (const TomlField& item : field.items())
+      add(item.is_text() || item.is_integer() ? item.parsed(parameter_value)
+                                              : parameter_value(real_text(item.number())));
   }
   if (parameter.values.empty()) field.refuse("a parameter needs at least one value");
   return parameter;
@@ -55,20 +57,21 @@ std::optional<std::size_t> place_of(const std::string& name, const std::vector<I
   return found != items.end() ? std::optional<std::size_t>(found - items.begin()) : std::nullopt;
 }
 
-ArgumentForm read_custom_argument(const TomlField& field, const std::string& text, const CustomKernel& custom,
-                                  Scope scope) {
-  if (const auto i = place_of(text, custom.buffers)) return {ArgumentKind::operand, text, *i, custom.buffers[*i].type};
-  for (const auto& [kind, list] :
-       {std::pair{ArgumentKind::scalar, &custom.scalars}, {ArgumentKind::local, &custom.locals}}) {
-    if (const auto i = place_of(text, *list)) return {kind, text, 0, list->at(*i).type, list->at(*i).value};
-  }
-  // A misspelt name alone may have meant one of those.
+ArgumentForm untyped_scalar(const std::string& text, TypeForm usual, Expression value) {
+  return {.text = text, .type = usual, .value = std::move(value), .takes_kernels_type = true};
+}
+
+ArgumentForm read_expression_argument(const TomlField& field, const std::string& text, const Manifest& manifest,
+                                      Scope scope) {
+  // A misspelt name alone may have meant one of these.
   if (is_identifier(text)) {
-    for (const BufferForm& buffer : custom.buffers) scope[buffer.name];
-    for (const TypedExpression& one : custom.scalars) scope[one.name];
-    for (const TypedExpression& one : custom.locals) scope[one.name];
+    for (std::size_t i = 0; manifest.custom && i < manifest.custom->buffers.size(); ++i)
+      scope[manifest.custom->buffers[i].name];
+    for (const TypedExpression& one : manifest.scalars) scope[one.name];
+    for (const TypedExpression& one : manifest.locals) scope[one.name];
   }
-  return {ArgumentKind::scalar, text, 0, ElementType::int32, field.expression(scope)};
+  const bool stride = !manifest.custom && (text == "stride_a" || text == "stride_b" || text == "stride_c");
+  return untyped_scalar(text, stride ? ElementType::int64 : ElementType::int32, field.expression(scope));
 }
 
 ArgumentForm read_argument(const TomlField& field, const Manifest& manifest, const Scope& scope) {
@@ -80,14 +83,24 @@ ArgumentForm read_argument(const TomlField& field, const Manifest& manifest, con
   }
   const std::string text = field.parsed([](const std::string& source) { return source; });
   if (const auto i = place_of(text, manifest.scratch)) return {ArgumentKind::scratch, text, *i};
-  if (manifest.custom) return read_custom_argument(field, text, *manifest.custom, scope);
+  if (const auto i = place_of(text, manifest.locals))
+    return {ArgumentKind::local, text, 0, manifest.locals[*i].type, manifest.locals[*i].value};
+  if (const auto i = place_of(text, manifest.scalars)) {
+    const auto& [name, type, value] = manifest.scalars[*i];
+    return type ? ArgumentForm{ArgumentKind::scalar, text, 0, type, value}
+                : untyped_scalar(text, ElementType::int32, value);
+  }
+  if (manifest.custom) {
+    const std::vector<BufferForm>& buffers = manifest.custom->buffers;
+    if (const auto i = place_of(text, buffers)) return {ArgumentKind::operand, text, *i, buffers[*i].type};
+    return read_expression_argument(field, text, manifest, scope);
+  }
   if (const auto i = place_of(text, operands_of(Problem()))) return {ArgumentKind::operand, text, *i};
   if (text == "bias" && is_replaceable_fact(text, scope)) return {ArgumentKind::operand, text, kBias};
-  if (text == "alpha" || text == "beta")
-    return {text == "alpha" ? ArgumentKind::alpha : ArgumentKind::beta, text, 0, &PrecisionTraits::accumulator,
-            field.expression(scope)};
-  const bool stride = text == "stride_a" || text == "stride_b" || text == "stride_c";
-  return {ArgumentKind::scalar, text, 0, stride ? ElementType::int64 : ElementType::int32, field.expression(scope)};
+  if (text != "alpha" && text != "beta") return read_expression_argument(field, text, manifest, scope);
+  ArgumentForm factor = untyped_scalar(text, &PrecisionTraits::accumulator, field.expression(scope));
+  factor.kind = text == "alpha" ? ArgumentKind::alpha : ArgumentKind::beta;
+  return factor;
 }
 
 /// Names that stand for several arguments.
@@ -125,7 +138,7 @@ void read_heading(const TomlField& root, Manifest& manifest) {
   if (const auto field = root.find("priority")) manifest.priority = field->integer();
   for (const TomlField& item : root.items("replaces")) manifest.replaces.push_back(item.text());
   if (const auto field = root.find("precisions");
-      field && field->is_text() && field->text() == "all" && !root.find("buffers")) {
+      field && field->is_text() && field->text() == "all" && describes_gemm(root)) {
     manifest.precisions = every<Precision>();
     return;
   }
@@ -168,18 +181,18 @@ Manifest read_manifest(const TomlField& root, const std::vector<TomlField>& incl
                                 "priority", "precisions",  "parameters", "launch_only", "requires",   "supports",
                                 "suits",    "constraints", "focus",      "derived",     "defines",    "scratch",
                                 "start",    "launch",      "buffers",    "include",     "replaces",   "adaptable",
-                                "promises", "cost",        "opencl_c"};
-  const std::vector<std::string> custom_keys{"family", "sizes", "flops", "bytes", "scalars", "locals", "reference"};
+                                "promises", "cost",        "opencl_c",   "scalars",     "locals"};
+  const std::vector<std::string> custom_keys{"family", "sizes", "flops", "bytes", "reference", "check_command"};
   keys.insert(keys.end(), custom_keys.begin(), custom_keys.end());
   root.allow_only(keys);
   for (const std::string& key : custom_keys) {
-    if (root.find(key) && !root.find("buffers"))
-      root.at(key).refuse("this is for a kernel that is no GEMM, which needs [buffers] too");
+    if (root.find(key) && describes_gemm(root))
+      root.at(key).refuse("this is for a kernel that is no GEMM, which needs [buffers] with an output too");
   }
   Manifest manifest;
   read_heading(root, manifest);
 
-  Scope scope = root.find("buffers") ? read_sizes(root, manifest.custom.emplace()) : fact_scope();
+  Scope scope = describes_gemm(root) ? fact_scope() : read_sizes(root, manifest.custom.emplace());
   std::vector<std::string> names;
   for (const TomlField& entry : root.entries("parameters")) {
     declare(entry, parameter_at(names.size()), scope);
@@ -211,7 +224,7 @@ Manifest read_manifest(const TomlField& root, const std::vector<TomlField>& incl
   for (const TomlField& table : root.items("start")) manifest.starts.push_back(read_start(table, names, scope));
   if (!is_kernel) return manifest;
 
-  if (manifest.custom) read_data(root, scope, *manifest.custom);
+  read_data(root, scope, manifest);
   if (const auto reference = root.find("reference")) {
     reference->allow_only({"source", "launch"});
     if (const auto source = reference->find("source")) manifest.reference_source = source->text();
@@ -226,6 +239,12 @@ Manifest read_manifest(const TomlField& root, const std::vector<TomlField>& incl
   for (const TomlField& part : included) add_launches(part.items("before"));
   add_launches(root.items("launch"));
   for (const TomlField& part : included) add_launches(part.items("after"));
+  std::int64_t number = 0;
+  for (auto* launches : {&manifest.launches, &manifest.reference_launches}) {
+    for (LaunchForm& launch : *launches) {
+      for (ArgumentForm& argument : launch.arguments) argument.number = number++;
+    }
+  }
   return manifest;
 }
 

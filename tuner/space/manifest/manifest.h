@@ -27,6 +27,9 @@ struct ArgumentForm {
   std::optional<TypeForm> type;    ///< Unknown for a buffer whose type the manifest does not declare.
   Expression value;                ///< A scalar's value, or the count of local elements.
   std::optional<Expression> when;  ///< The argument is left out if this fails.
+  bool takes_kernels_type =
+      false;                ///< The manifest does not declare this scalar's type, so `type` is only the usual one.
+  std::int64_t number = 0;  ///< Its place among all the manifest's arguments.
 };
 
 struct LaunchForm {
@@ -78,6 +81,9 @@ struct Manifest {
   std::vector<Expression> focus;
   std::vector<NamedExpression> defines;
   std::vector<NamedExpression> scratch;
+  std::vector<FilledScratch> filled;
+  std::vector<TypedExpression> scalars;
+  std::vector<TypedExpression> locals;
   std::vector<Start> starts;
   std::vector<LaunchForm> launches;
   std::optional<CustomKernel> custom;  ///< Set for a kernel that is no GEMM.

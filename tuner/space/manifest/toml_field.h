@@ -37,6 +37,7 @@ class TomlField {
   [[nodiscard]] std::int64_t integer() const { return as<std::int64_t>("a whole number"); }
 
   [[nodiscard]] bool is_text() const { return node_->is_string(); }
+  [[nodiscard]] bool is_integer() const { return node_->is_integer(); }
   [[nodiscard]] bool is_table() const { return node_->is_table(); }
 
   [[nodiscard]] double number() const {

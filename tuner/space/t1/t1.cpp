@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <cmath>
 #include <regex>
+#include "tuner/core/parameter_value.h"
 #include "tuner/core/text.h"
 #include "tuner/space/expression/python_list.h"
 #include "tuner/space/expression/tokens.h"
@@ -23,7 +25,7 @@ std::string list_of(Lines items) {
   return "[" + join(items, ", ") + "]";
 }
 
-[[noreturn]] void unsupported(const T1Node& node, const std::string& advice = "") {
+[[noreturn]] void unsupported(const T1Node& node, const std::string& advice) {
   node.refuse(fmt::format("'{}' is not supported{}", node.text(), advice));
 }
 
@@ -40,7 +42,7 @@ std::pair<std::string, int> type_of(const T1Node& argument) {
       if (type == real + (width > 1 ? std::to_string(width) : "")) return {real, width};
     }
   }
-  unsupported(argument.at("Type"));
+  unsupported(argument.at("Type"), "; give the type of its parts, such as float or uint8, and count those in Size");
 }
 
 class Translator {
@@ -48,12 +50,13 @@ class Translator {
   explicit Translator(const T1Node& root)
       : kernel_(root.at("KernelSpecification")), space_(root.at("ConfigurationSpace")) {
     if (kernel_.text("Language", "OpenCL") != "OpenCL")
-      unsupported(kernel_.at("Language"), "; gemmtune runs only OpenCL kernels");
+      unsupported(kernel_.at("Language"),
+                  "; gemmtune runs only OpenCL kernels, so name one in KernelFile and write OpenCL");
     if (kernel_.text("SharedMemory", "0") != "0")
       unsupported(kernel_.at("SharedMemory"), "; use an argument of the MemoryType Local");
   }
 
-  std::string manifest(const std::string& name) {
+  std::string manifest(const std::filesystem::path& file) {
     for (const T1Node& option : kernel_.items("CompilerOptions")) options_.push_back(option.text());
     for (const T1Node& parameter : space_.items("TuningParameters")) add_parameter(parameter);
     for (const T1Node& size : kernel_.items("ProblemSize")) add_size(size);
@@ -62,8 +65,13 @@ class Translator {
       constraints.push_back(expression(condition.at("Expression")));
     const Lines arguments = add_arguments();
     const auto [global, local] = grid();
-    Lines lines{"name = " + quote(name), "source = " + quote(kernel_.at("KernelFile").text()),
-                "options = " + quote(join(options_, " ")), "constraints = " + list_of(constraints)};
+    // Kernel Tuner also looks in the folder above.
+    std::string source = kernel_.at("KernelFile").text();
+    if (std::error_code absent;
+        !exists(file.parent_path() / source, absent) && exists(file.parent_path() / ".." / source, absent))
+      source = "../" + source;
+    Lines lines{"name = " + quote(file.stem()), "source = " + quote(source), "options = " + quote(join(options_, " ")),
+                "constraints = " + list_of(constraints)};
     for (const auto& [table, entries] : tables_) lines.push_back(fmt::format("[{}]\n{}", table, join(entries, "\n")));
     lines.push_back(fmt::format("[[launch]]\nkernel = {}\narguments = {}\nglobal = {}\nlocal = {}\n",
                                 quote(kernel_.at("KernelName").text()), list_of(arguments), list_of(global),
@@ -77,13 +85,9 @@ class Translator {
     if (!is_identifier(name) || scope_.contains(name))
       parameter.at("Name").refuse("a parameter needs a name of its own, of letters, digits and _");
     const T1Node list = parameter.at("Values");
-    const std::vector<Value> given = list.parsed(values_of_list);
-    if (given.empty()) list.refuse("a parameter needs at least one value");
     const std::string type = parameter.text("Type");
-    if (type == "string" || type == "float" || type == "double") {
-      if (given.size() > 1)
-        parameter.at("Type").refuse(
-            fmt::format("'{}' is supported only with one value; tuned values are whole numbers", type));
+    const bool is_real = type == "float" || type == "double";
+    if ((type == "string" || is_real) && list.parsed(values_of_list).size() == 1) {
       std::string value = list.text();
       std::erase_if(value,
                     [](char letter) { return std::string_view("[],'\" ").find(letter) != std::string_view::npos; });
@@ -92,13 +96,25 @@ class Translator {
       scope_[name] = fact_at(0);
       return;
     }
-    std::vector<std::int64_t>& values = values_[name] = list.parsed(whole_numbers_of_list);
-    if (parameter.has("Default")) {
-      const auto usual = parameter.at("Default").parsed(
-          [](const std::string& text) { return parse_expression(text, {}).integer({}); });
-      std::stable_partition(values.begin(), values.end(), [&](std::int64_t value) { return value == usual; });
+    std::vector<std::int64_t> values =
+        list.parsed([&](const std::string& text) { return parameter_values_of_list(text, is_real); });
+    if (values.empty()) list.refuse("a parameter needs at least one value");
+    if (std::ranges::min(values) >= kLeastWholeValue) values_[name] = values;
+    // Some writers put it in a list.
+    for (const T1Node& usual : parameter.items("Default")) {
+      const std::string text = usual.text();
+      const Value wanted = type == "string" ? Word(text) : usual.parsed([](const std::string& one) {
+        return Value(real_number(parse_expression(one, {}).evaluate({})));
+      });
+      std::stable_partition(values.begin(), values.end(), [&](std::int64_t value) {
+        return (type == "string" ? Word(parameter_text(value)) : Value(parameter_number(value).value_or(NAN))) ==
+               wanted;
+      });
     }
-    tables_["parameters"].push_back(fmt::format("{} = [{}]", name, fmt::join(values, ", ")));
+    Lines texts;
+    for (const std::int64_t value : values)
+      texts.push_back(value >= kLeastWholeValue ? parameter_text(value) : quote(parameter_text(value)));
+    tables_["parameters"].push_back(fmt::format("{} = [{}]", name, join(texts, ", ")));
     scope_[name] = parameter_at(0);
   }
 
@@ -140,7 +156,8 @@ class Translator {
     if (fill == "Generator")
       return fmt::format("{} = {}", formula_key, quote(expression(argument.at("DataSource"), true)));
     if (fill == "BinaryRaw") return fmt::format("{} = {}", file_key, quote(argument.at("DataSource").text()));
-    if (fill != "Random" || formula_key != "fill") unsupported(argument.at("FillType"));
+    if (fill != "Random" || formula_key != "fill")
+      unsupported(argument.at("FillType"), "; use Constant, Generator, or BinaryRaw with a file of the values");
     std::string keys = "fill = \"random\"";
     if (argument.has("FillValue") && argument.at("FillValue").number() != 0)
       keys += fmt::format(", high = {:#}", argument.at("FillValue").number());
@@ -154,7 +171,9 @@ class Translator {
         {"SideBySideComparison", "absolute_tolerance"},
         {"SideBySideRelativeComparison", "absolute_tolerance = 0, tolerance"}};
     const std::string method = reference.text("ValidationMethod", "SideBySideComparison");
-    if (!keys.contains(method)) unsupported(reference.at("ValidationMethod"));
+    if (!keys.contains(method))
+      unsupported(reference.at("ValidationMethod"),
+                  "; use AbsoluteDifference, SideBySideComparison or SideBySideRelativeComparison");
     const std::string expected = contents(reference, "expected", "expected_file");
     return reference.has("ValidationThreshold")
                ? fmt::format("{}, {} = {:#}", expected, keys.at(method), reference.at("ValidationThreshold").number())
@@ -188,12 +207,14 @@ class Translator {
       const std::string memory = argument.at("MemoryType").text();
       const std::string start = fmt::format("{} = {{ type = \"{}\"", names.emplace_back(name), type);
       if (memory == "Scalar") {
-        if (width > 1 || type == "half") unsupported(argument.at("Type"), " for a scalar");
+        if (width > 1 || type == "half")
+          unsupported(argument.at("Type"), " for a scalar; pass it in a Vector of Size 1");
         tables_["scalars"].push_back(
             fmt::format("{}, value = {} }}", start, quote(expression(argument.at("FillValue")))));
         continue;
       }
-      if (memory != "Vector" && memory != "Local") unsupported(argument.at("MemoryType"));
+      if (memory != "Vector" && memory != "Local")
+        unsupported(argument.at("MemoryType"), "; use Scalar, Vector or Local");
       const std::string size = expression(argument.at("Size"));
       const std::string counted = fmt::format("{}, count = {}", start, quote(fmt::format("{} * ({})", width, size)));
       if (memory == "Local") {
@@ -212,15 +233,16 @@ class Translator {
     if (std::ranges::none_of(tables_["buffers"], [](const std::string& line) {
           return line.find("role = \"output\"") != std::string::npos;
         })) {
-      kernel_.refuse("no argument is an output, so nothing could be checked");
+      kernel_.refuse("no argument is an output, so nothing could be checked; give one the AccessType WriteOnly");
     }
     return names;
   }
 
-  /// KTT evaluates GlobalSize. Kernel Tuner divides ProblemSize by GridDiv, or else by the local size.
+  /// KTT evaluates GlobalSize. Kernel Tuner divides ProblemSize by GridDiv, or by the local size if that is empty.
   [[nodiscard]] std::pair<Lines, Lines> grid() const {
     const std::string counting = kernel_.text("GlobalSizeType", "OpenCL");
-    if (counting != "OpenCL" && counting != "CUDA") unsupported(kernel_.at("GlobalSizeType"));
+    if (counting != "OpenCL" && counting != "CUDA")
+      unsupported(kernel_.at("GlobalSizeType"), "; write OpenCL to count work-items, or CUDA to count work-groups");
     const auto along = [&](const char* key, const std::string& axis) {
       return kernel_.at(key).has(axis) ? expression(kernel_.at(key).at(axis)) : "1";
     };
@@ -233,7 +255,7 @@ class Translator {
                                             : along("GlobalSize", axis));
         continue;
       }
-      Lines divisors{kernel_.has("GridDiv" + axis) ? "1" : group};
+      Lines divisors{kernel_.items("GridDiv" + axis).empty() ? group : "1"};
       for (const T1Node& divisor : kernel_.items("GridDiv" + axis)) divisors.push_back(expression(divisor));
       global.push_back(fmt::format("ceil_div({}, ({})) * ({})",
                                    global.size() < sizes_.size() ? sizes_[global.size()] : "1", join(divisors, ") * ("),
@@ -271,7 +293,7 @@ T1 read_t1(const std::string& text, const std::filesystem::path& file) {
   if (nests_deeper(document, kMostLevels))
     throw InputError("{}: lists and objects are nested deeper than the limit of {}", file.string(), kMostLevels);
   const T1Node root(document, file);
-  T1 result{Translator(root).manifest(file.stem())};
+  T1 result{Translator(root).manifest(file)};
   for (const T1Node& budget : root.items("Budget")) {
     const std::string type = budget.at("Type").text();
     const double value = budget.at("BudgetValue").number();
@@ -281,13 +303,12 @@ T1 read_t1(const std::string& text, const std::filesystem::path& file) {
     } else if (type == "ConfigurationCount" || type == "ConfigurationFraction") {
       (type == "ConfigurationCount" ? result.count : result.fraction) = value;
     } else {
-      unsupported(budget.at("Type"));
+      unsupported(budget.at("Type"), "; use TuningDuration, ConfigurationCount or ConfigurationFraction");
     }
   }
   if (root.has("Search")) result.search = root.at("Search").text("Name");
   result.names_output = root.has("General") && root.at("General").has("OutputFile");
-  if (root.has("General") && root.at("General").has("SimulationInput"))
-    unsupported(root.at("General").at("SimulationInput"));
+  result.names_simulation = !root.at("KernelSpecification").text("SimulationInput").empty();
   return result;
 }
 

@@ -13,7 +13,8 @@ struct T1 {
   std::optional<double> count;     ///< Of configurations to try.
   std::optional<double> fraction;  ///< The same as a share of the space.
   std::string search;
-  bool names_output = false;  ///< It asks for a file of results.
+  bool names_output = false;      ///< It asks for a file of results.
+  bool names_simulation = false;  ///< It asks for recorded results to be replayed.
 };
 
 /// Throws InputError, with the file and the key, for a mistake or for what cannot be honoured.

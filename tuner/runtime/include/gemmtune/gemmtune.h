@@ -106,6 +106,12 @@ typedef struct gemmtune_library gemmtune_library;
  * `gemmtune precompile` wrote; NULL stands for the database's path with ".binaries" after it. */
 gemmtune_status gemmtune_open(const char* database, const char* binaries, gemmtune_library** library);
 
+/* The same, where GEMMTUNE_ENERGY prefers the kernel that took the fewest joules on each problem that has been tuned
+ * with `--objective energy`. Any other problem gets the fastest kernel. */
+typedef enum { GEMMTUNE_TIME, GEMMTUNE_ENERGY } gemmtune_objective;
+gemmtune_status gemmtune_open_for(const char* database, const char* binaries, gemmtune_objective objective,
+                                  gemmtune_library** library);
+
 void gemmtune_close(gemmtune_library* library);
 
 /* Enqueues the product after the events of the wait list, and does not wait for it. Offsets count elements. Unless

@@ -50,10 +50,11 @@ inline gemmtune_call make_call(cl_command_queue queue, const gemmtune_problem& p
 class Tuned {
  public:
   /// Without a database, the built-in defaults are used.
-  explicit Tuned(const std::string& database = "", const std::string& binaries = "") {
+  explicit Tuned(const std::string& database = "", const std::string& binaries = "",
+                 gemmtune_objective objective = GEMMTUNE_TIME) {
     gemmtune_library* opened = nullptr;
-    check(gemmtune_open(database.empty() ? nullptr : database.c_str(), binaries.empty() ? nullptr : binaries.c_str(),
-                        &opened));
+    check(gemmtune_open_for(database.empty() ? nullptr : database.c_str(),
+                            binaries.empty() ? nullptr : binaries.c_str(), objective, &opened));
     library_.reset(opened, gemmtune_close);
   }
 
