@@ -36,9 +36,7 @@ std::vector<const Row*> rank(const std::vector<const Row*>& rows, Objective obje
                       row->time.median);
   });
   if (objective == Objective::energy) {
-    std::ranges::stable_sort(ranking, {}, [](const Row* row) {
-      return std::pair(row->stale, row->energy ? row->energy->joules : HUGE_VAL);
-    });
+    std::ranges::stable_sort(ranking, {}, [](const Row* row) { return std::pair(row->stale, joules_of(*row)); });
   }
   return ranking;
 }
@@ -80,6 +78,8 @@ std::vector<const Row*> Leaderboard::leaders() const {
   return result;
 }
 
+double joules_of(const Row& row) { return row.energy ? row.energy->joules : HUGE_VAL; }
+
 std::vector<const Row*> pareto_front(const Leaderboard& leaderboard) {
   std::multimap<std::pair<Seconds, double>, const Row*> by_time;
   for (const Row* row : leaderboard.ranking) {
@@ -102,7 +102,8 @@ std::vector<Leaderboard> leaderboards_of(const Snapshot& snapshot) {
     auto latest = newest(rows, [](const Row& row) { return row.stale; });
     std::ranges::stable_sort(
         latest, {}, [](const Row* row) { return std::tuple(row->stale, row->status, row->clock, row->time.median); });
-    leaderboards.push_back({key.first, key.second, std::move(latest), rank(rows, snapshot.objective)});
+    leaderboards.push_back(
+        {key.first, key.second, std::move(latest), rank(rows, snapshot.objective), snapshot.objective});
   }
   std::ranges::sort(leaderboards, {}, [](const Leaderboard& one) {
     return std::tuple(one.device->device.type == DeviceType::host, std::string_view(one.device->label),

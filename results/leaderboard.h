@@ -20,12 +20,16 @@ struct Leaderboard {
   /// The fresh rows have one clock, and the stale ones are kept apart by theirs.
   /// If the objective is energy, the rows that have one come first, by their joules.
   std::vector<const Row*> ranking;
+  Objective objective = Objective::time;
 
   /// Null if no candidate is correct.
   [[nodiscard]] const Row* winner() const { return ranking.empty() ? nullptr : ranking.front(); }
   /// The best of each variant, in the ranking's order.
   [[nodiscard]] std::vector<const Row*> leaders() const;
 };
+
+/// Infinite if its energy is not known.
+double joules_of(const Row& row);
 
 /// A leaderboard for each device and problem, ordered by device and then by problem.
 std::vector<Leaderboard> leaderboards_of(const Snapshot& snapshot);

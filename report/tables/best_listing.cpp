@@ -101,9 +101,10 @@ Listing best_listing(const std::vector<Leaderboard>& leaderboards, bool per_vari
   const char* parameters = listed.size() <= kFewWinners && !per_variant ? "parameters" : "configuration";
   const auto fields = [&](const Leaderboard& leaderboard, const Row& row, const std::vector<const Row*>& rivals) {
     const bool ok = row.status == Status::ok;
-    const std::string label = !ok                                     ? "none: " + name_of(row.status)
-                              : per_variant && &row != rivals.front() ? row.variant->name
-                                                                      : with_ties(row, rivals);
+    const std::string label = !ok ? "none: " + name_of(row.status)
+                              : leaderboard.objective == Objective::energy || (per_variant && &row != rivals.front())
+                                  ? row.variant->name
+                                  : with_ties(row, rivals);
     const double doubt =
         ok ? std::max(row.time.high - row.time.median, row.time.median - row.time.low) / row.time.median : 0;
     Fields times = time_fields(row, false);
@@ -129,7 +130,9 @@ Listing best_listing(const std::vector<Leaderboard>& leaderboards, bool per_vari
     }
     std::erase_if(rivals, [&](const Row* row) { return row->device == leaderboard.device; });
     std::ranges::copy(leaderboard.leaders(), std::back_inserter(rivals));
-    std::ranges::stable_sort(rivals, {}, [](const Row* row) { return std::pair(row->stale, row->time.median); });
+    std::ranges::stable_sort(rivals, {}, [&](const Row* row) {
+      return std::tuple(row->stale, leaderboard.objective == Objective::energy ? joules_of(*row) : 0, row->time.median);
+    });
     for (const Row* row : rivals) table.rows.push_back(fields(leaderboard, *row, rivals));
   }
   if (!table.rows.empty()) table.heading = table.rows.front();

@@ -138,24 +138,31 @@ void add_saving(const RunOptions& options, const Plan& plan, const RunSummary& s
   const std::vector<Leaderboard> by_energy = leaderboards_of(snapshot);
   for (const Device& device : plan.assignments.devices()) {
     if (device.type == DeviceType::host && plan.assignments.devices().size() > 1) continue;
-    std::array<double, 2> joules{};
-    std::array<Seconds, 2> times{};
+    double saved = 0;
+    double surely_saved = 0;
+    double joules = 0;
+    Seconds added{};
+    Seconds time{};
     for (std::size_t i = 0; i < by_time.size(); ++i) {
-      const std::array winners{by_time[i].winner(), by_energy[i].winner()};
-      if (by_time[i].device->id != device_id(device) || winners[0] == nullptr || !winners[0]->energy) continue;
+      const Row* fastest = by_time[i].winner();
+      const Row* winner = by_energy[i].winner();
+      if (by_time[i].device->id != device_id(device) || fastest == nullptr || !fastest->energy || !winner->energy)
+        continue;
       const double weight = weights.at(problem_id(by_time[i].problem->problem));
-      for (std::size_t j = 0; j < winners.size(); ++j) {
-        joules.at(j) += weight * winners.at(j)->energy.value_or(Energy()).joules;
-        times.at(j) += weight * winners.at(j)->time.median;
-      }
+      joules += weight * fastest->energy->joules;
+      saved += weight * (fastest->energy->joules - winner->energy->joules);
+      if (winner != fastest) surely_saved += weight * (fastest->energy->low_joules - winner->energy->high_joules);
+      time += weight * fastest->time.median;
+      added += weight * (winner->time.median - fastest->time.median);
     }
-    if (joules[0] == 0) continue;
-    lines.push_back(
-        joules[1] == joules[0]
-            ? fmt::format("On {}, the fastest candidates also use the least energy.", model_of(device))
-            : fmt::format(
-                  "On {}, the winners use {:.1f}% less energy than the fastest candidates, and take {:.1f}% more time.",
-                  model_of(device), 100 * (1 - joules[1] / joules[0]), 100 * (times[1] / times[0] - 1)));
+    if (joules == 0) continue;
+    lines.push_back(saved == 0
+                        ? fmt::format("On {}, the fastest candidates also use the least energy.", model_of(device))
+                        : fmt::format("On {}, the winners use {:.1f}% less energy than the fastest candidates{}, and "
+                                      "take {:.1f}% more time.",
+                                      model_of(device), 100 * saved / joules,
+                                      surely_saved > 0 ? "" : ", which is within the noise",
+                                      100 * std::max(added / time, 0.0)));
   }
 }
 
