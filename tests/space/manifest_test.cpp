@@ -77,7 +77,8 @@ TEST(Manifest, AMistakeIsRefusedWithItsPlace) {
   EXPECT_THAT(why("WG_Y <=", "WG_Z <="), AllOf(HasSubstr("simple.toml:4"), HasSubstr("unknown name 'WG_Z'")));
   EXPECT_THAT(why("fp64", "fp46"), HasSubstr("simple.toml:3"));
   EXPECT_THAT(why("[16, 8, 32]", "[]"), HasSubstr("at least one value"));
-  EXPECT_THAT(why("[16, 8, 32]", "[1.5]"), HasSubstr("whole number"));
+  EXPECT_THAT(why("[16, 8, 32]", "[true]"), HasSubstr("expected a number"));
+  EXPECT_THAT(why("[16, 8, 32]", "['a b']"), HasSubstr("'a b' cannot be a parameter's value"));
   EXPECT_THAT(why("not trans_a", "WG_X"), HasSubstr("no parameter"));
   EXPECT_THAT(why("source =", "#"), HasSubstr("'source' is missing"));
   EXPECT_THAT(why("\"simple\"", "simple"), HasSubstr("simple.toml:1: not valid TOML"));

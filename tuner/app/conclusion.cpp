@@ -131,6 +131,7 @@ void add_saving(const RunOptions& options, const Plan& plan, const RunSummary& s
   std::map<std::string, double> weights;
   for (const Request* request : summary.answered) weights[problem_id(request->problem)] = request->weight;
   std::vector<std::string> ids;
+  ids.reserve(weights.size());
   for (const auto& entry : weights) ids.push_back(entry.first);
   Snapshot snapshot = read_snapshot(options.database.path, Extent::leaders, ids);
   const std::vector<Leaderboard> by_time = leaderboards_of(snapshot);
