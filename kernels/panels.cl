@@ -11,13 +11,6 @@
 #define LINE (64 / (int)sizeof(REAL))
 #define STRIP_ROWS (STRIP_PANELS * MR)
 
-// OpenCL's prefetch() does nothing on PoCL.
-#if defined(__x86_64__) || defined(__aarch64__)
-#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address))
-#else
-#define PREFETCH(address)
-#endif
-
 // vpdpbusd multiplies unsigned bytes by signed ones, so B is packed with 128 added, and the sums start from what that
 // adds too much. Without it the bytes are widened for vpmaddwd, because vpmaddubsw saturates.
 #if !defined(PRECISION_int8) || VEC < 4

@@ -57,6 +57,8 @@ INLINE void add_run(const Work* work, __global const STORAGE* lines[WIDE], int s
     UNROLL for (int v = 1; v < RUN / VEC; ++v) total += factors[v];
     UNROLL for (int j = 0; j < WIDE; ++j) {
       __global const BYTE* block = block_of(lines[j], (uint)step);
+      // The lines are too short for a processor's own prefetcher, so this asks for those of the next work-group.
+      PREFETCH(B_PLUS(block, SPAN * work->wide_ld));
       Vector sum = ZERO_POINT ? -ZERO_POINT * total : 0;
       UNROLL for (int v = 0; v < RUN / VEC; ++v) sum += factors[v] * load_quants(block, v * VEC);
       partial[i][j].vector += scale_of(block) * sum;

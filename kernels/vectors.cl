@@ -22,6 +22,13 @@ typedef struct __attribute__((packed, aligned(sizeof(REAL)))) {
   Vector vector;
 } Unaligned;
 
+// OpenCL's prefetch() does nothing on PoCL.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address))
+#else
+#define PREFETCH(address)
+#endif
+
 INLINE Vector broadcast(REAL value) {
 #if COMPLEX
   Vector vector;
