@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(gemmtune VERSION 1.0.0 LANGUAGES C CXX)
+project(gemmtune VERSION 2.0.0 LANGUAGES C CXX)
 
 option(GEMMTUNE_TESTS "Build the tests" OFF)
 option(GEMMTUNE_WERROR "Treat compiler warnings as errors" OFF)
@@ -81,9 +81,10 @@ target_include_directories(gemmtune_library PUBLIC $<BUILD_INTERFACE:${PROJECT_S
 target_link_libraries(gemmtune_library PUBLIC OpenCL::OpenCL PRIVATE gemmtune_runtime)
 target_link_options(gemmtune_library PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/tuner/runtime/exports.map
                     LINKER:--no-undefined LINKER:--disable-new-dtags)
-# SOVERSION changes only if programs that were linked before would break. In a bundle, the library's own dependencies
+# SOVERSION changes only if programs that were linked before would break. The file's name starts with it, so that a
+# script which copies libgemmtune.so.1* gets the file as well as the link. In a bundle, the library's own dependencies
 # lie beside it.
-set_target_properties(gemmtune_library PROPERTIES OUTPUT_NAME gemmtune EXPORT_NAME gemmtune VERSION ${PROJECT_VERSION}
+set_target_properties(gemmtune_library PROPERTIES OUTPUT_NAME gemmtune EXPORT_NAME gemmtune VERSION 1.${PROJECT_VERSION}
                       SOVERSION 1 CXX_VISIBILITY_PRESET default INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON
                       INSTALL_RPATH_USE_LINK_PATH ON)
 

@@ -17,7 +17,8 @@ install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/gemmtune)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/gemmtune)
 
 install(EXPORT gemmtune NAMESPACE gemmtune:: FILE gemmtune-targets.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(gemmtune-config-version.cmake COMPATIBILITY SameMajorVersion)
+# Every release serves the programs of all earlier ones. That ends when the library's SOVERSION changes.
+write_basic_package_version_file(gemmtune-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/gemmtune-config.cmake ${PROJECT_BINARY_DIR}/gemmtune-config-version.cmake DESTINATION ${package_folder})
 
 # Paths start from the file's own folder, so that the installed tree can move.

@@ -31,8 +31,9 @@ class Commands : public testing::Test {
 
 TEST_F(Commands, EachHasHelpWithAnExample) {
   const std::string overview = gemmtune(folder, "--help").out;
-  for (const std::string name : {"devices", "doctor", "variants", "plan", "run", "results", "best", "bench", "report",
-                                 "replay", "import", "probe", "crossover", "compare", "export"}) {
+  for (const std::string name :
+       {"devices", "doctor", "variants", "plan",  "run",       "results", "best",   "bench",      "report", "replay",
+        "import",  "record", "exec",     "probe", "crossover", "compare", "export", "precompile", "new",    "merge"}) {
     const Ending help = gemmtune(folder, name + " --help");
     EXPECT_EQ(help.status, 0);
     EXPECT_THAT(help.out, HasSubstr("Example:\n  gemmtune " + name));
@@ -127,7 +128,7 @@ TEST_F(Commands, ARunEndsWithItsGainUnlessItIsQuiet) {
   EXPECT_THAT(quiet.out, HasSubstr("24x24x24"));
   EXPECT_THAT(split(trim(quiet.err), '\n'), Each(AnyOf("", testing::StartsWith("warning:"))));
   EXPECT_THAT(gemmtune(folder, run).err,
-              AllOf(HasSubstr("naive won all 2 problems."), testing::ContainsRegex("times as (fast|slow) as openblas"),
+              AllOf(HasSubstr("naive won both problems."), testing::ContainsRegex("times as (fast|slow) as openblas"),
                     HasSubstr(R"(gemmtune report --db 'it'\''s.db')")));
 }
 
