@@ -2,27 +2,133 @@
 
 #include <SQLiteCpp/SQLiteCpp.h>
 
+#include "results/ceilings.h"
+#include "results/schema.h"
 #include "tests/support/expect.h"
 #include "tests/support/process.h"
+#include "tuner/runtime/binaries.h"
 
 namespace gemmtune {
 namespace {
 
-TEST(ReleasedFormats, TheFirstIsReadAndExtended) {
+void restore_dump(std::size_t format, const std::string& path) {
+  SQLite::Database(path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE)
+      .exec(read_file(fmt::format("{}/tests/results/format_{}.sql", SOURCE_FOLDER, format)));
+}
+
+/// The tables of the first database that have a row which the second lacks, or has with other values.
+std::vector<std::string> tables_with_losses(const std::string& before, const std::string& after) {
+  std::vector<std::string> tables;
+  // The two that are left out are an index, whose numbering a merge may change.
+  for (const Record& table : query(before, R"(
+      SELECT t.name, group_concat(c.name) AS columns FROM sqlite_master t, pragma_table_info(t.name) c
+      WHERE t.type = 'table' AND t.name NOT IN ('lineup', 'standing') GROUP BY t.name)")) {
+    const std::string all = fmt::format("SELECT {} FROM {}", table.at("columns"), table.at("name"));
+    const Records kept = query(after, all);
+    const auto is_kept = [&](const Record& row) { return std::ranges::count(kept, row) == 1; };
+    if (!std::ranges::all_of(query(before, all), is_kept)) tables.push_back(table.at("name"));
+  }
+  return tables;
+}
+
+/// Every format up to the current one, so a new format fails here until it has its dump.
+class ReleasedFormat : public testing::TestWithParam<std::size_t> {
+ protected:
+  ReleasedFormat() { restore_dump(GetParam(), path); }
+
+  Folder folder;
+  std::string path = folder / "gemmtune.db";
+};
+
+INSTANTIATE_TEST_SUITE_P(Each, ReleasedFormat, testing::Range<std::size_t>(1, migrations().size() + 1),
+                         testing::PrintToStringParamName());
+
+TEST_P(ReleasedFormat, IsReadWithoutBeingChanged) {
+  const std::string bytes = read_file(path);
+  EXPECT_THAT(table_from(folder, "results --history"), SizeIs(query(path, "SELECT * FROM measurement").size()));
+  EXPECT_THAT(column(table_from(folder, "best"), "parameters"),
+              testing::UnorderedElementsAreArray(column(query(path, "SELECT * FROM best"), "parameters")));
+  for (const std::string command : {"report", "export --as json --out all.json", "best --size 100"}) {
+    const Ending ending = gemmtune(folder, command);
+    EXPECT_EQ(ending.status, 0) << command << ": " << ending.err;
+  }
+  EXPECT_TRUE(read_file(path) == bytes);
+}
+
+TEST_P(ReleasedFormat, HasTheIdsThatThisVersionWouldGive) {
+  const Snapshot snapshot = read_snapshot(path);
+  ASSERT_THAT(snapshot.rows, Not(IsEmpty()));
+  for (const auto& [id, stored] : snapshot.problems) EXPECT_EQ(problem_id(stored.problem), id);
+  for (const auto& [id, stored] : snapshot.devices) EXPECT_EQ(device_id(stored.device), id);
+}
+
+TEST_P(ReleasedFormat, LosesNothingToAMergeOrAnUpgrade) {
+  const std::string original = folder / "original.db";
+  restore_dump(GetParam(), original);
+  ASSERT_EQ(gemmtune(folder, "merge gemmtune.db --db merged.db").status, 0);
+  EXPECT_THAT(tables_with_losses(original, folder / "merged.db"), IsEmpty());
+
+  const Records winners = table_from(folder, "best");
+  table_from(folder, "run --size 12 --variant openblas");
+  EXPECT_THAT(column(query(path, "PRAGMA user_version"), "user_version"),
+              ElementsAre(std::to_string(migrations().size())));
+  EXPECT_THAT(tables_with_losses(original, path), IsEmpty());
+  const Records extended = table_from(folder, "best");
+  EXPECT_THAT(column(extended, "time_ms"), IsSupersetOf(column(winners, "time_ms")));
+  EXPECT_THAT(column(where(extended, "m", "12"), "variant"), ElementsAre("openblas"));
+}
+
+TEST(ReleasedFormats, TheFirstGivesItsValues) {
   const Folder folder;
-  SQLite::Database(folder / "gemmtune.db", SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE)
-      .exec(read_file(SOURCE_FOLDER "/tests/results/format_1.sql"));
+  restore_dump(1, folder / "gemmtune.db");
   const Records rows = table_from(folder, "results --history");
   EXPECT_THAT(column(rows, "status"), ElementsAre("unsupported", "ok", "ok"));
   EXPECT_THAT(column(rows, "samples"), ElementsAre("0", "40", "15"));
   const Record winner = table_from(folder, "best").at(0);
   EXPECT_EQ(winner.at("parameters"), "WG_X=4 WG_Y=4");
   EXPECT_NEAR(number(winner, "time_ms"), 0.0110771, 1e-7);
+  EXPECT_EQ(winner.at("stale"), "0");
+}
 
-  table_from(folder, "run --size 12 --variant openblas");
-  const Records extended = table_from(folder, "results --history");
-  EXPECT_EQ(column(where(extended, "m", "8"), "time_ms"), column(rows, "time_ms"));
-  EXPECT_THAT(column(where(extended, "m", "12"), "status"), Contains("ok"));
+TEST(ReleasedFormats, TheBinariesOfTheFirstAreFound) {
+  const Folder folder;
+  restore_dump(1, folder / "gemmtune.db");
+  const Chooser chooser(read_snapshot(folder / "gemmtune.db"));
+  const Row& tuned = chooser.snapshot().rows.back();
+  Device device = tuned.device->device;
+  const Choice choice = chooser.choose(tuned.problem->problem, device);
+  // The file's name and checksum are those that gemmtune 1.0.0 gives that winner on this processor.
+  device.name = "pthread-haswell-AMD EPYC";
+  folder.write("2e89300351f96b00.bin", "b3d74cc26dfec505program");
+  EXPECT_EQ(load_binary(folder.path(), binary_key(choice, device)), "program");
+}
+
+TEST(ReleasedFormats, TheSecondGivesTheValuesOfItsNewColumns) {
+  using Cells = std::vector<Record::value_type>;
+  const Folder folder;
+  restore_dump(2, folder / "gemmtune.db");
+  const Records best = table_from(folder, "best");
+  const auto has_row_with = [](const Cells& cells) { return Contains(IsSupersetOf(cells)); };
+  EXPECT_THAT(best, SizeIs(5));
+  EXPECT_THAT(best, has_row_with({{"name", "layer"}, {"bias", "n"}, {"activation", "gelu"}, {"output", "fp32"}}));
+  EXPECT_THAT(best, has_row_with({{"name", "layer"}, {"stride_a", "0"}, {"stride_b", "72"}, {"stride_c", "80"}}));
+  EXPECT_THAT(best, has_row_with({{"name", "complex"}, {"trans_a", "C"}, {"alpha", "2-1i"}, {"beta", "0+0.5i"}}));
+  EXPECT_THAT(best, has_row_with({{"device", "Example board (gfx1100)"}, {"clock", "host"}}));
+  const Record metered = where(best, "parameters", "WG_X=4 WG_Y=4").at(0);
+  EXPECT_NEAR(number(metered, "joules"), 516.79e-6, 1e-8);
+  EXPECT_NEAR(number(metered, "low_joules"), 457.96e-6, 1e-8);
+  EXPECT_NEAR(number(metered, "high_joules"), 621.60e-6, 1e-8);
+  EXPECT_NEAR(number(metered, "watts"), 49.84, 1e-2);
+
+  const Snapshot snapshot = read_snapshot(folder / "gemmtune.db");
+  EXPECT_THAT(snapshot.rows, Contains(testing::Field(&Row::argument_types, "0=ulong 1=float")));
+  const Device& board = snapshot.devices.at("14158ef5d06ddf2f").device;
+  EXPECT_EQ(board.bus_address, "0000:04:00.0");
+  EXPECT_EQ(board.clock, DeviceClock::host);
+  EXPECT_EQ(board.opencl_c, 300);
+  EXPECT_TRUE(board.unified_memory);
+  EXPECT_FALSE(board.has_own_local_memory);
+  EXPECT_GT(memory_rate(snapshot.devices.at("12714b5e7fb6678b")).value_or(0), 0);
 }
 
 }  // namespace
