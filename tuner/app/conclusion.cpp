@@ -53,8 +53,10 @@ std::string what_won(const std::vector<Leaderboard>& leaderboards, const StoredD
   }
   if (problems == 0) return fmt::format("On {}, no candidate was correct.", device.label);
   const std::string of_all = problem_count(problems) + (is_sample ? " in a sample" : "");
-  if (wins.size() == 1)
-    return fmt::format("On {}, {} won{}.", device.label, wins.begin()->first, problems == 1 ? "" : " all " + of_all);
+  if (wins.size() == 1) {
+    const std::string every = problems == 2 && !is_sample ? " both problems" : " all " + of_all;
+    return fmt::format("On {}, {} won{}.", device.label, wins.begin()->first, problems == 1 ? "" : every);
+  }
   std::vector<std::pair<std::string, std::size_t>> ranking(wins.begin(), wins.end());
   std::ranges::stable_sort(ranking, std::greater(), [](const auto& entry) { return entry.second; });
   std::vector<std::string> parts;

@@ -122,7 +122,8 @@ ExitStatus crossover_command(CommandLine& line) {
   CrossoverOptions options;
   add_database(line, options.database);
   line.value({"--device", "TEXT", "Only this device: an index, part of a name, cpu or gpu"}, options.device);
-  line.value({"--precision", "TEXT", "Only this precision: fp32 or fp64"}, options.precision, parse_precision);
+  line.value({"--precision", "TEXT", "Only this precision; a host library must run it"}, options.precision,
+             parse_precision);
   line.value({"--budget", "TIME", "Time to tune squares, if the database has too few shapes", "60s"}, options.budget,
              parse_duration);
   line.flag("--stored", "Use only what the database holds, and measure nothing", options.stored);
