@@ -14,7 +14,10 @@ add_executable(coordinator_benchmark cluster/coordinator_benchmark.cpp support/s
 target_link_libraries(coordinator_benchmark PRIVATE gemmtune_mpi_link)
 
 add_executable(shapes_benchmark runtime/shapes_benchmark.cpp)
-target_link_libraries(shapes_benchmark PRIVATE gemmtune_measure gemmtune_tuning gemmtune::gemmtune CLI11::CLI11)
+add_executable(accuracy_benchmark measure/accuracy_benchmark.cpp)
+foreach(program shapes_benchmark accuracy_benchmark)
+  target_link_libraries(${program} PRIVATE gemmtune_measure gemmtune_tuning gemmtune::gemmtune CLI11::CLI11)
+endforeach()
 
 # Two builds of one library, with the same file name and symbols. The second computes twice the product.
 foreach(factor 1 2)

@@ -1,16 +1,13 @@
 // Times libgemmtune on random shapes beside a rival, by the host's clock. Every result is checked.
 // docs/performance.md gives the commands.
 
-#include <gemmtune/gemmtune.hpp>
-
 #include <CLI/CLI.hpp>
 #include <cmath>
 #include <numeric>
 
+#include "tests/support/contestants.h"
 #include "tests/support/random_shapes.h"
-#include "tuner/backends/opencl_target.h"
 #include "tuner/core/statistics.h"
-#include "tuner/measure/gemm_reference.h"
 #include "tuner/tuning/catalog.h"
 
 namespace gemmtune {
@@ -28,57 +25,6 @@ struct Options {
   int rounds = 5;
   bool sweep = false;
 };
-
-/// One way to make a call, with its own checked operands.
-struct Contestant {
-  Target& target;
-  std::unique_ptr<Workspace> workspace;
-  std::function<void()> call;
-  std::string kernel;
-  std::vector<Seconds> samples;
-
-  [[nodiscard]] Seconds time(int calls) const {
-    const Instant start = now();
-    target.time([&] {
-      for (int i = 0; i < calls; ++i) call();
-    });
-    return since(start) / calls;
-  }
-};
-
-Contestant from_library(const Tuned& library, OpenClTarget& target, const Problem& p) {
-  Contestant one{target, gemm_workspace(target, p)};
-  gemmtune_problem problem = product(p.m, p.n, p.k, static_cast<gemmtune_precision>(p.precision));
-  problem.trans_a = p.trans_a ? GEMMTUNE_TRANS : GEMMTUNE_NO_TRANS;
-  problem.trans_b = p.trans_b ? GEMMTUNE_TRANS : GEMMTUNE_NO_TRANS;
-  const auto buffer = [&](GemmOperand operand) { return static_cast<cl_mem>(one.workspace->data().handles[operand]); };
-  const gemmtune_call call = make_call(target.queue().commands(), problem, buffer(kA), buffer(kB), buffer(kC));
-  one.call = [&library, call] { library.enqueue(call); };
-  const gemmtune_choice choice = library.explain(call);
-  one.kernel = fmt::format("{} {}", choice.variant, choice.parameters);
-  return one;
-}
-
-Contestant from_backend(Backend& backend, const Problem& problem) {
-  Contestant one{backend.target(), gemm_workspace(backend.target(), problem)};
-  one.call = [solver = std::shared_ptr(backend.prepare({}, one.workspace->data()))] { solver->call(); };
-  return one;
-}
-
-void take_turns(std::array<Contestant, 2>& both, int rounds) {
-  constexpr Seconds kSample{5e-3};
-  for (Contestant& one : both) {
-    one.workspace->reset();
-    one.target.time(one.call);
-    one.workspace->check();
-  }
-  for (int round = 0; round < rounds; ++round) {
-    for (Contestant& one : both) {
-      const Seconds guess = one.time(one.samples.empty() ? 1 : static_cast<int>(kSample / 5 / one.samples.back()) + 1);
-      one.samples.push_back(one.time(static_cast<int>(kSample / guess) + 1));
-    }
-  }
-}
 
 void run(const Options& options) {
   const std::vector<Problem> problems = random_shapes(

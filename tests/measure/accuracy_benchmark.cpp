@@ -1,0 +1,57 @@
+// Gives the errors and times of libgemmtune in fp32e beside those of a BLAS library, on each kind of input.
+// docs/correctness.md gives the commands.
+
+#include <CLI/CLI.hpp>
+
+#include "tests/support/contestants.h"
+#include "tuner/core/statistics.h"
+#include "tuner/tuning/catalog.h"
+
+namespace gemmtune {
+namespace {
+
+struct Options {
+  std::int64_t size = 4096;
+  std::int64_t depth = 4096;
+  std::string device;
+  std::string database;
+  std::string rival = "cublas";
+};
+
+void run(const Options& options) {
+  const auto known = std::ranges::find(known_libraries(), options.rival, &KnownLibrary::name);
+  if (known == known_libraries().end()) throw std::invalid_argument("no back end is named " + options.rival);
+  const Device device = select_devices(list_devices(), options.device).front();
+  OpenClTarget target(device);
+  const Tuned library(options.database);
+  const auto backend = open_backend({.kind = known->kind, .path = known->files.front()}, device);
+  const Problem problem =
+      with_tight_defaults({.precision = Precision::fp32e, .m = options.size, .n = options.size, .k = options.depth});
+  fmt::print("inputs,error,rival_error,time_ms,rival_ms,kernel\n");
+  for (const InputKind kind : every<InputKind>()) {
+    std::array both{from_library(library, target, problem, kind), from_backend(*backend, problem, kind)};
+    take_turns(both, 5);
+    fmt::print("{},{:.2g},{:.2g},{:.4g},{:.4g},{}\n", name_of(kind), both[0].max_error, both[1].max_error,
+               1e3 * estimate(both[0].samples).median.count(), 1e3 * estimate(both[1].samples).median.count(),
+               both[0].kernel);
+  }
+}
+
+}  // namespace
+}  // namespace gemmtune
+
+int main(int count, char** words) try {
+  gemmtune::Options options;
+  CLI::App app("Compares libgemmtune in fp32e with a BLAS library on each kind of input");
+  app.option_defaults()->always_capture_default();
+  app.add_option("--size", options.size, "m and n")->check(CLI::Range(1, 1 << 16));
+  app.add_option("--k", options.depth)->check(CLI::Range(1, 1 << 24));
+  app.add_option("--device", options.device, "As for gemmtune run");
+  app.add_option("--db", options.database, "The library's database; none by default");
+  app.add_option("--rival", options.rival, "A back end's name");
+  CLI11_PARSE(app, count, words);
+  gemmtune::run(options);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <gemmtune/gemmtune.hpp>
+
+#include "tuner/backends/opencl_target.h"
+#include "tuner/measure/gemm_reference.h"
+
+/// libgemmtune and a rival, checked and then timed in turns by the host's clock.
+namespace gemmtune {
+
+/// One way to make a call, with its own checked operands.
+struct Contestant {
+  Target& target;
+  std::unique_ptr<Workspace> workspace;
+  std::function<void()> call;
+  std::string kernel;
+  double max_error = 0;
+  std::vector<Seconds> samples;
+
+  [[nodiscard]] Seconds time(int calls) const {
+    const Instant start = now();
+    target.time([&] {
+      for (int i = 0; i < calls; ++i) call();
+    });
+    return since(start) / calls;
+  }
+};
+
+inline Contestant from_library(const Tuned& library, OpenClTarget& target, const Problem& p,
+                               InputKind kind = InputKind::uniform) {
+  Contestant one{target, gemm_workspace(target, p, kind)};
+  gemmtune_problem problem = product(p.m, p.n, p.k, static_cast<gemmtune_precision>(p.precision));
+  problem.trans_a = p.trans_a ? GEMMTUNE_TRANS : GEMMTUNE_NO_TRANS;
+  problem.trans_b = p.trans_b ? GEMMTUNE_TRANS : GEMMTUNE_NO_TRANS;
+  const auto buffer = [&](GemmOperand operand) { return static_cast<cl_mem>(one.workspace->data().handles[operand]); };
+  const gemmtune_call call = make_call(target.queue().commands(), problem, buffer(kA), buffer(kB), buffer(kC));
+  one.call = [&library, call] { library.enqueue(call); };
+  const gemmtune_choice choice = library.explain(call);
+  one.kernel = fmt::format("{} {}", choice.variant, choice.parameters);
+  return one;
+}
+
+inline Contestant from_backend(Backend& backend, const Problem& problem, InputKind kind = InputKind::uniform) {
+  Contestant one{backend.target(), gemm_workspace(backend.target(), problem, kind)};
+  one.call = [solver = std::shared_ptr(backend.prepare({}, one.workspace->data()))] { solver->call(); };
+  return one;
+}
+
+inline void take_turns(std::array<Contestant, 2>& both, int rounds) {
+  constexpr Seconds kSample{5e-3};
+  for (Contestant& one : both) {
+    one.workspace->reset();
+    one.target.time(one.call);
+    one.max_error = one.workspace->check();
+  }
+  for (int round = 0; round < rounds; ++round) {
+    for (Contestant& one : both) {
+      const Seconds guess = one.time(one.samples.empty() ? 1 : static_cast<int>(kSample / 5 / one.samples.back()) + 1);
+      one.samples.push_back(one.time(static_cast<int>(kSample / guess) + 1));
+    }
+  }
+}
+
+}  // namespace gemmtune
