@@ -1,7 +1,14 @@
 // A stream of tiles that all items copy into the ring with cp.async. It runs on from one block of C into the next.
-// Needs tensor_blocks.cl and ITEMS.
+// A copy moves COPY_BYTES, which is 16 where the operands are aligned to that. Needs tensor_blocks.cl, tensor_pack.cl
+// and ITEMS.
 
-#define COPIES(extent) (((extent) * (SWIZZLE / 16) + ITEMS - 1) / ITEMS)
+#define CHUNK (COPY_BYTES / (int)sizeof(STORAGE))
+#define COPIES(extent) (((extent) * (SWIZZLE / COPY_BYTES) + ITEMS - 1) / ITEMS)
+#if COPY_BYTES == 16
+#define COPY_CACHE "cg"
+#else
+#define COPY_CACHE "ca"
+#endif
 
 typedef struct {
   Operand a, b;
@@ -30,13 +37,13 @@ INLINE void aim(Operand* x, const Block* block, long first_line, bool along_k) {
 }
 
 INLINE void copy_chunk(const Operand* x, int offset, int2 chunk, int extent, bool along_k, int steps_left, uint tile) {
-  if (extent * (SWIZZLE / 16) < ITEMS && (along_k ? chunk.x >= extent : chunk.y >= BK)) return;
+  if (extent * (SWIZZLE / COPY_BYTES) < ITEMS && (along_k ? chunk.x >= extent : chunk.y >= BK)) return;
   const uint place = along_k ? chunk.x * SWIZZLE + chunk.y * sizeof(STORAGE)
                              : chunk.x / BK * SLAB_BYTES + chunk.y * SWIZZLE + chunk.x % BK * sizeof(STORAGE);
   // Past the end of K it reads no bytes, and writes zeros.
-  const int bytes = WHOLE_TILES || chunk.y < steps_left ? 16 : 0;
-  __asm__ volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(tile + swizzled(place)),
-                   "l"(x->next + offset), "r"(bytes));
+  const int bytes = WHOLE_TILES || chunk.y < steps_left ? COPY_BYTES : 0;
+  __asm__ volatile("cp.async." COPY_CACHE ".shared.global.L2::128B [%0], [%1], %3, %2;" ::"r"(tile + swizzled(place)),
+                   "l"(x->next + offset), "r"(bytes), "n"(COPY_BYTES));
 }
 
 // Starts the stream's next tiles on their way. Each call is one group of copies, even past the stream's end.
@@ -72,7 +79,7 @@ INLINE void copy_next(CopyPipeline* copies, const Grid* grid, uint ring) {
   copies->stage = (copies->stage + STAGE_BYTES) % (STAGES * STAGE_BYTES);
 }
 
-// Declares `grid` and `copies` from TENSOR_ARGUMENTS, with `ahead` tiles under way.
+// Declares `grid` and `copies` from the kernel's arguments, with `ahead` tiles under way.
 #define START_COPIES(ring, ahead)                                                                                 \
   const Grid grid = {m, n, k, blocks, part_count, part_depth, group_m};                                           \
   CopyPipeline copies = {operand_of(a, lda, stride_a, pack_a, m, k), operand_of(b, ldb, stride_b, pack_b, n, k)}; \

@@ -18,9 +18,9 @@
 
 #include "common.cl"
 #include "epilogue.cl"
-#include "repack.cl"
 #include "split_k.cl"
 #include "tensor_blocks.cl"
+#include "tensor_pack.cl"
 // These need the blocks.
 #include "async_copy.cl"
 #include "tensor_epilogue.cl"
@@ -30,21 +30,17 @@
 typedef double Register;
 #define STEPS (SWIZZLE / 64)
 
-// A sum does not care which steps of K go where, as long as A and B agree. So a lane reads two neighbouring ones.
+// A sum does not care which steps of K go where, as long as A and B agree. With this order, half a warp covers all
+// banks whichever way a tile lies. Wider reads would fill the wrong registers, and moving those stalls the products.
 INLINE void read_lines(Register* values, uint tile, uint line, int step, bool is_a, bool along_k) {
   const uint lane = get_local_id(0) % 32;
-  const uint chunk = lane % 4 * STEPS + step;
   UNROLL for (int i = 0; i < 2; ++i) {
-    Register* first = &values[is_a ? i : 2 * i];
-    Register* second = &values[is_a ? i + 2 : 2 * i + 1];
-    if (along_k) {
-      const uint address = tile + (line + 8 * i) * SWIZZLE + swizzled(lane / 4 * SWIZZLE + chunk * 16);
-      __asm__ volatile("ld.shared.v2.f64 {%0, %1}, [%2];" : "=d"(*first), "=d"(*second) : "r"(address));
-    } else {
-      const uint slab = tile + (line + 8 * i) / BK * SLAB_BYTES;
-      const uint place = 2 * chunk * SWIZZLE + (8 * i + lane / 4) % BK * 8;
-      __asm__ volatile("ld.shared.f64 %0, [%1];" : "=d"(*first) : "r"(slab + swizzled(place)));
-      __asm__ volatile("ld.shared.f64 %0, [%1];" : "=d"(*second) : "r"(slab + swizzled(place + SWIZZLE)));
+    UNROLL for (int j = 0; j < 2; ++j) {
+      const uint depth = (lane % 4 * 2 + (lane % 2 ^ j) + 8 * (lane / 2 % 2 ^ step)) % BK;
+      const uint address =
+          along_k ? tile + (line + 8 * i) * SWIZZLE + swizzled(lane / 4 * SWIZZLE + depth * 8)
+                  : tile + (line + 8 * i) / BK * SLAB_BYTES + swizzled(depth * SWIZZLE + (8 * i + lane / 4) % BK * 8);
+      __asm__ volatile("ld.shared.f64 %0, [%1];" : "=d"(values[is_a ? i + 2 * j : 2 * i + j]) : "r"(address));
     }
   }
 }
@@ -73,6 +69,10 @@ typedef uint Register;
 #define SHAPE "m16n8k16.row.col.f32.f16.f16.f32"
 #elif defined(PRECISION_bf16)
 #define SHAPE "m16n8k16.row.col.f32.bf16.bf16.f32"
+#elif defined(PRECISION_int8)
+#define SHAPE "m16n8k32.row.col.s32.s8.s8.s32"
+#elif defined(PRECISION_fp8)
+#define SHAPE "m16n8k32.row.col.f32.e4m3.e4m3.f32"
 #else
 #define SHAPE "m16n8k8.row.col.f32.tf32.tf32.f32"
 #endif
@@ -96,14 +96,18 @@ INLINE void read_lines(Register* values, uint tile, uint line, int step, bool is
 }
 
 INLINE void multiply(REAL* accumulators, const Register* a, const Register* b) {
+  REAL sums[4];
+  UNROLL for (int i = 0; i < 4; ++i) sums[i] = PROMOTES ? 0 : accumulators[i];
   __asm__("mma.sync.aligned." SHAPE " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-          : "+f"(accumulators[0]), "+f"(accumulators[1]), "+f"(accumulators[2]), "+f"(accumulators[3])
+          : "+" SUM_REGISTER(sums[0]), "+" SUM_REGISTER(sums[1]), "+" SUM_REGISTER(sums[2]), "+" SUM_REGISTER(sums[3])
           : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+  UNROLL for (int i = 0; i < 4; ++i) accumulators[i] = PROMOTES ? accumulators[i] + sums[i] : sums[i];
 }
 
 #endif
 
-__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(TENSOR_ARGUMENTS) {
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUMENTS, GRID_ARGUMENTS, int pack_a,
+                                                                      int pack_b) {
   DECLARE_RING(ring);
   START_COPIES(ring, STAGES - 1);
   const uint warp = (uint)get_local_id(0) % ITEMS / 32;

@@ -4,18 +4,21 @@
 // A tile is lines of SWIZZLE bytes, whose 16-byte chunks are shuffled so that a column of chunks covers all banks:
 //
 //   along K    a line for each row of A or column of B
-//   across K   a line for each step of K, in slabs that are SWIZZLE bytes wide (not for tf32)
+//   across K   a line for each step of K, in slabs that are SWIZZLE bytes wide
 //
-// An operand that cannot be copied that way is first packed along K. IN_PLACE promises that neither is. Needs
-// common.cl.
+// A kernel that splits its inputs has a pair of tiles for each of PLANES planes. Needs common.cl.
 
-#define CHUNK (16 / (int)sizeof(STORAGE))
-#define BK (SWIZZLE / (int)sizeof(STORAGE))
+#ifndef PLANES
+#define PLANES 1
+#endif
+#define TILE_ELEMENT_BYTES ((int)sizeof(STORAGE) / PLANES)
+#define BK (SWIZZLE / TILE_ELEMENT_BYTES)
 #define SLAB_BYTES (BK * SWIZZLE)
 #define A_BYTES (BM * SWIZZLE)
-#define STAGE_BYTES ((BM + BN) * SWIZZLE)
+#define PLANE_BYTES ((BM + BN) * SWIZZLE)
+#define STAGE_BYTES (PLANES * PLANE_BYTES)
 
-#define TENSOR_ARGUMENTS GEMM_ARGUMENTS, int blocks, int part_count, int part_depth, int group_m, int pack_a, int pack_b
+#define GRID_ARGUMENTS int blocks, int part_count, int part_depth, int group_m
 
 // The shuffle goes by address, so the ring starts at a multiple of its period.
 #define DECLARE_RING(name)                \
@@ -56,17 +59,3 @@ INLINE Block block_at(const Grid* grid, uint index) {
 
 // A work-group takes every so many blocks.
 #define EACH_BLOCK(index, grid) for (uint index = get_group_id(0); index < (grid)->blocks; index += get_num_groups(0))
-
-typedef struct {
-  __global const STORAGE* matrix;
-  long ld;
-  long stride;
-  __global const STORAGE* next;  // The next tile's first element.
-} Operand;
-
-INLINE Operand operand_of(__global const STORAGE* matrix, int ld, long stride, bool packed, long lines, int k) {
-  packed = packed && !IN_PLACE;
-  const int packed_ld = (k + 31) / 32 * 32;
-  const Operand x = {matrix, packed ? packed_ld : ld, packed ? lines * packed_ld : stride, 0};
-  return x;
-}

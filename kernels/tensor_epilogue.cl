@@ -3,6 +3,18 @@
 
 typedef JOIN(REAL, 2) Pair;
 
+// How inline PTX takes an accumulator of 32 bits.
+#ifdef PRECISION_int8
+#define SUM_REGISTER "r"
+#else
+#define SUM_REGISTER "f"
+#endif
+
+// SWAPPED says that B has taken the role of A, so that the tiles hold the transpose of C. It rules out PLAIN_STORES.
+#ifndef SWAPPED
+#define SWAPPED 0
+#endif
+
 #if NARROW_C
 // The hardware's tanh is one instruction, and is as exact as a 16-bit result.
 INLINE float fast_gate(float x, float z) {
@@ -35,7 +47,7 @@ INLINE REAL value_of_lane(REAL value, int lane) {
 #ifdef PRECISION_fp64
   return as_double((uint2)(word_of_lane(as_uint2(value).x, lane), word_of_lane(as_uint2(value).y, lane)));
 #else
-  return as_float(word_of_lane(as_uint(value), lane));
+  return JOIN(as_, REAL)(word_of_lane(as_uint(value), lane));
 #endif
 }
 
@@ -120,7 +132,8 @@ INLINE void store_tiles(const Output* out, REAL accumulators[4][4], int first_ro
     }
     UNROLL for (int i = 0; i < 8; ++i) {
       const int column = first_column + i / 2 * 8 + lane % 4 * 2 + i % 2;
-      if (row < out->m && column < out->n) store_element(out, row, column, accumulators[i / 2][2 * half_index + i % 2]);
+      const int2 at = SWAPPED ? (int2)(column, row) : (int2)(row, column);
+      if (at.x < out->m && at.y < out->n) store_element(out, at.x, at.y, accumulators[i / 2][2 * half_index + i % 2]);
     }
   }
 }

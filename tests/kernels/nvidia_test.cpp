@@ -11,15 +11,35 @@ bool has_card(const Folder& folder, const std::string& variant) {
   return number(plan.at(0), "configurations") > 0;
 }
 
-/// Runs random configurations on odd shapes, and expects each to be right.
-void expect_right(const Folder& folder, const std::string& variant, const std::string& precisions, int evals) {
-  folder.write("odd.csv",
-               "m,n,k,batch,layout,trans_a,trans_b,lda,ldb,ldc,alpha,beta,bias,activation,stride_a,stride_b,stride_c\n"
-               "1,1,1,,,,,,,,,,,,,,\n"
-               "131,67,301,3,col,T,N,,,,-0.75,2.5,m,silu,,,\n"
-               "264,520,200,2,,T,N,272,528,1072,3,,m,relu,8,0,528\n"
-               "2500,3000,72,,,N,T,,,,,,n,gelu,,,\n"
-               "17,40,5003,,,T,T,24,5008,,,1,,,,,\n");
+constexpr auto kOddShapes =
+    "m,n,k,batch,layout,trans_a,trans_b,lda,ldb,ldc,alpha,beta,bias,activation,stride_a,stride_b,stride_c\n"
+    "1,1,1,,,,,,,,,,,,,,\n"
+    "131,67,301,3,col,T,N,,,,-0.75,2.5,m,silu,,,\n"
+    "264,520,200,2,,T,N,272,528,1072,3,,m,relu,8,0,528\n"
+    "2500,3000,72,,,N,T,,,,,,n,gelu,,,\n"
+    "17,40,5003,,,T,T,24,5008,,,1,,,,,\n";
+
+/// Their factors and activations suit int8, and their sums are long enough for `emulated`.
+constexpr auto kWholeShapes =
+    "m,n,k,batch,layout,trans_a,trans_b,lda,ldb,ldc,alpha,beta,bias,activation,stride_a,stride_b,stride_c\n"
+    "131,67,301,3,col,T,N,,,,-2,3,m,relu,,,\n"
+    "264,520,208,2,,T,N,272,528,1072,3,,m,relu,16,0,528\n"
+    "520,300,200,,,N,N,,,,,,n,,,,\n"
+    "1500,2112,80,,,N,T,,,,,,n,relu,,,\n"
+    "17,40,5003,,,T,T,24,5008,,,1,,,,,\n";
+
+constexpr auto kQuantizedShapes =
+    "m,n,k,batch,trans_b,lda,ldb,alpha,beta,bias,activation,stride_b\n"
+    "1,1,256,,T,,,,,,,\n"
+    "1,333,2816,,T,,,,,n,silu,\n"
+    "13,100,1024,3,T,1028,1280,-0.75,2.5,m,,\n"
+    "70,129,512,2,T,,,,,,gelu,0\n"
+    "16,4096,4096,,T,,,,,,,\n";
+
+/// Runs random configurations on five shapes, and expects each to be right.
+void expect_right(const Folder& folder, const std::string& variant, const std::string& precisions, int evals,
+                  const std::string& shapes = kOddShapes) {
+  folder.write("odd.csv", shapes);
   table_from(folder, fmt::format("run odd.csv --variant {} --precision {} --strategy random --evals {} --iterations 1",
                                  variant, precisions, evals));
   const Records rows = table_from(folder, "results --history");
@@ -46,6 +66,24 @@ TEST(Nvidia, WgmmaIsRightOnOddShapes) {
   const Folder folder;
   if (!has_card(folder, "wgmma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 9.0";
   expect_right(folder, "wgmma", "fp16|bf16|tf32", 8);
+}
+
+TEST(Nvidia, MmaAndWgmmaAreRightInEightBits) {
+  const Folder folder;
+  if (!has_card(folder, "wgmma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 9.0";
+  expect_right(folder, "mma|wgmma", "int8|fp8", 8, kWholeShapes);
+}
+
+TEST(Nvidia, EmulatedIsRightOnOddShapesAndHardInputs) {
+  const Folder folder;
+  if (!has_card(folder, "wgmma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 9.0";
+  expect_right(folder, "emulated", "fp32e", 8, kWholeShapes);
+}
+
+TEST(Nvidia, QuantizedIsRightOnOddShapes) {
+  const Folder folder;
+  if (!has_card(folder, "mma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 8.0 or later";
+  expect_right(folder, "quantized", "q4_0|q8_0", 3, kQuantizedShapes);
 }
 
 TEST(Nvidia, RegtiledIsRightWithAsynchronousCopies) {

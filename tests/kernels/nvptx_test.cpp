@@ -10,6 +10,26 @@
 namespace gemmtune {
 namespace {
 
+/// The last has an odd size, and needs packing, split-K and stores element by element where the kernel has them.
+std::array<Problem, 3> problems_in(Precision precision) {
+  const bool quantized = traits(precision).b != traits(precision).a;
+  return {with_tight_defaults({.precision = precision, .m = 4096, .n = 4096, .k = 4096, .trans_b = quantized}),
+          with_tight_defaults({.precision = precision,
+                               .m = 512,
+                               .n = 512,
+                               .k = 512,
+                               .trans_b = true,
+                               .bias = Bias::n,
+                               .activation = precision == Precision::int8 ? Activation::relu : Activation::gelu}),
+          with_tight_defaults({.precision = precision,
+                               .m = 33,
+                               .n = 65,
+                               .k = quantized ? 9216 : 9001,
+                               .trans_a = !quantized,
+                               .trans_b = quantized,
+                               .beta = 1})};
+}
+
 TEST(Nvptx, TheTensorCoreKernelsCompileInEachPrecision) {
   const Folder folder;
   Device hopper = fake_gpu();
@@ -20,32 +40,23 @@ TEST(Nvptx, TheTensorCoreKernelsCompileInEachPrecision) {
     if (kernel->manifest->requirements.empty()) continue;
     folder.write("kernel.cl", kernel->source);
     for (const Precision precision : kernel->manifest->precisions) {
-      // The last needs packing, split-K and stores element by element.
-      for (const Problem& problem :
-           {shape(4096, 4096, 4096, precision),
-            with_tight_defaults({.precision = precision,
-            .m = 512,
-            .n = 512,
-            .k = 512,
-            .bias = Bias::n,
-            .activation = Activation::gelu}),
-            with_tight_defaults({.precision = precision, .m = 33, .n = 65, .k = 9001, .trans_a = true, .beta = 1})}) {
-        const VariantSpace options =
-            variant_space(*kernel->manifest, problem, hopper, {{"SPLIT_K", {problem.m < 64 ? 4 : 1}}});
-        const Call call =
-            plan_call(*kernel->manifest, problem, hopper, options.space.configuration(options.starts.at(0)));
+      for (const Problem& problem : problems_in(precision)) {
+        const VariantSpace options = variant_space(*kernel->manifest, problem, hopper, {});
+        Configuration configuration = options.space.configuration(options.starts.at(0));
+        if (configuration.contains("SPLIT_K") && problem.m < 64) configuration["SPLIT_K"] = 4;
+        const Call call = plan_call(*kernel->manifest, problem, hopper, configuration);
         const Ending ending =
             shell(folder,
                   "clang -x cl -cl-std=CL1.2 -include opencl-c.h -target nvptx64-nvidia-nvcl -march=sm_80 -O1 -S "
                   "-o - kernel.cl " +
                       call.options);
         EXPECT_EQ(ending.status, 0) << call.options << '\n' << ending.err;
-        EXPECT_THAT(ending.out, HasSubstr(kernel->name + "."));
+        EXPECT_THAT(ending.out, testing::AnyOf(HasSubstr("mma.sync"), HasSubstr("wgmma.mma_async")));
         ++compiled;
       }
     }
   }
-  EXPECT_GE(compiled, 21);
+  EXPECT_GE(compiled, 42);
 }
 
 }  // namespace

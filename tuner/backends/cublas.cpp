@@ -39,6 +39,9 @@ class CublasBackend : public Backend {
   Target& target() override { return *target_; }
 
   std::unique_ptr<Solver> prepare(const Candidate& /*candidate*/, const CallData& operands) override {
+    if (traits(operands.problem.precision).a == ElementType::float8) {
+      throw CandidateFailure(Status::unsupported, "cuBLAS leaves fp8 to cuBLASLt");
+    }
     return std::make_unique<FunctionSolver>(with_epilogue([this, operands] { call(operands); }, *target_, operands));
   }
 

@@ -16,7 +16,7 @@ enum class Precision { fp32, fp64, fp16, bf16, tf32, fp32e, complex64, complex12
 struct ErrorTerms {
   double sum_unit = 0;     ///< The rounding of one addition.
   bool truncates = false;  ///< Tensor cores truncate their sums, so those errors do not cancel.
-  double input_unit = 0;   ///< The rounding of an input before it is multiplied.
+  double term_unit = 0;    ///< What a term may lose, because its inputs are cut or it enters a narrow partial sum.
   double absolute = 0;     ///< The spacing of C's subnormal numbers.
   double relative = 0;     ///< The rounding of the result.
 };
@@ -50,7 +50,7 @@ inline constexpr auto kPrecisions = [] {
       {"complex64",  "c64",                      complex64,  complex64,  complex64,  complex64,  {0x1p-24, false, 0,       0,       0x1p-21}, 'c', 68},
       {"complex128", "c128",                     complex128, complex128, complex128, complex128, {0x1p-52, false, 0,       0,       0x1p-50}, 'z', 70},
       {"int8",       "i8",                       int8,       int8,       int32,      int32,      {0,       false, 0,       0,       0},       0,   72},
-      {"fp8",        "e4m3 float8",              float8,     float8,     bfloat16,   float32,    {0x1p-24, true,  0,       0,       0x1p-7},  0,   68},
+      {"fp8",        "e4m3 float8",              float8,     float8,     bfloat16,   float32,    {0x1p-24, true,  0x1p-11, 0,       0x1p-7},  0,   68},
       {"q8_0",       "",                         float32,    q8_0,       float32,    float32,    {0x1p-24, false, 0,       0,       0x1p-21}, 0,   0},
       {"q4_0",       "",                         float32,    q4_0,       float32,    float32,    {0x1p-24, false, 0,       0,       0x1p-21}, 0,   0},
   });

@@ -50,7 +50,7 @@ double absolute_tolerance(const Problem& problem) {
   const ErrorTerms terms = error_terms(problem);
   const auto k = static_cast<double>(problem.k * traits(problem.c_type()).parts);
   const double summing = 2.5 * k + 4 + (terms.truncates ? k * std::sqrt(k) / 4 : 0);
-  return magnitude(problem.alpha) * (terms.sum_unit * summing + terms.input_unit * (1.5 * std::sqrt(k) + 2)) +
+  return magnitude(problem.alpha) * (terms.sum_unit * summing + terms.term_unit * (1.5 * std::sqrt(k) + 2)) +
          terms.absolute;
 }
 
