@@ -31,8 +31,9 @@ INLINE void make_map(Map map, uint draft, __global const void* matrix, int eleme
     SET(global_stride, 64, "0, %1", "l"(ld * element_bytes));
     SET(global_stride, 64, "1, %1", "l"(stride * element_bytes));
     if (element_bytes == 1) SET_CONSTANT(elemtype, 0);  // Plain 8 bits,
-    if (element_bytes == 2) SET_CONSTANT(elemtype, 1);  // 16
-    if (element_bytes == 4) SET_CONSTANT(elemtype, 2);  // or 32.
+    if (element_bytes == 2) SET_CONSTANT(elemtype, 1);  // 16,
+    if (element_bytes == 4) SET_CONSTANT(elemtype, 2);  // 32
+    if (element_bytes == 8) SET_CONSTANT(elemtype, 4);  // or 64.
     SET_CONSTANT(interleave_layout, 0);
     SET_CONSTANT(fill_mode, 0);
     if (box_bytes == 128) SET_CONSTANT(swizzle_mode, 3);

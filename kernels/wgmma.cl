@@ -1,7 +1,7 @@
 // Hopper's tensor cores through wgmma, which reads A and B straight from local memory and runs in the background.
 //
 //                 B  [ BK x BN ]            A warpgroup is 128 items, and owns 64 rows of the block. A producer warp
-//   A [ BM x BK ]    [ warpgroup ]  C       has TMA fill the ring (see wgmma_pipeline.cl).
+//   A [ BM x BK ]    [ warpgroup ]  C       has TMA fill the ring (see tma_pipeline.cl).
 //                    [ warpgroup ]
 //
 // BM, BN    the block's rows and columns

@@ -36,9 +36,10 @@ TEST(SourceExport, TheHeaderOfEachBuiltInKernelCompiles) {
   Device hopper = fake_gpu();
   hopper.compute_capability = 90;
   hopper.local_memory = 227 << 10;
-  const Problem problem = shape(512, 512, 512, Precision::fp16);
   std::string all;
   for (const SharedVariant& kernel : built_in_kernels()) {
+    const Problem problem = with_tight_defaults(
+        {.precision = kernel->manifest->precisions.back(), .m = 512, .n = 512, .k = 512, .trans_b = true});
     const VariantSpace options = variant_space(*kernel->manifest, problem, hopper, {});
     const Candidate candidate{kernel, options.space.configuration(options.starts.at(0))};
     all += source_header({problem, {{hopper, {candidate}}}}, kernel->name);

@@ -1,0 +1,59 @@
+// fp64 on Hopper's tensor cores, which have no wgmma for it. The warps multiply as in mma.cl, but TMA fills the ring
+// (see tma_pipeline.cl). So they do not wait for each other, and one work-group with a large block fills a compute
+// unit.
+//
+// The parameters are those of mma.cl.
+
+#define WARPS ((BM / WM) * (BN / WN))
+#define TEAM 32
+#define SWIZZLE 128
+#define FP64_ROWS 16
+#define BOXES 0
+
+#include "common.cl"
+#include "epilogue.cl"
+#include "split_k.cl"
+#include "tensor_blocks.cl"
+#include "tensor_pack.cl"
+// These need the blocks.
+#include "tensor_epilogue.cl"
+#include "tma_pipeline.cl"
+// This needs the epilogue.
+#include "mma_instruction.cl"
+
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUMENTS, GRID_ARGUMENTS, int pack_a,
+                                                                      int pack_b, int batch, Map maps) {
+  DECLARE_RING(ring);
+  const Grid grid = {m, n, k, blocks, part_count, part_depth, group_m};
+  const uint warp = own_warp();
+  const Operand from_a = operand_of(a, lda, stride_a, pack_a, m, k);
+  const Operand from_b = operand_of(b, ldb, stride_b, pack_b, n, k);
+  if (warp == 0) map_operand(maps, ring, 0, from_a.matrix, from_a.ld, from_a.stride, m, k, batch);
+  if (warp == 1) map_operand(maps, ring, 1, from_b.matrix, from_b.ld, from_b.stride, n, k, batch);
+  finish_setup(maps, ring, warp, c, m, n, batch, ldc, stride_c);
+
+  if (warp >= WARPS) {
+    run_producer(&grid, ring, maps);
+  } else {
+    start_consumer(maps);
+    PipelineState state = {0, 0};
+    EACH_BLOCK(index, &grid) {
+      const Block block = block_at(&grid, index);
+      Accumulators accumulators;
+      clear(accumulators);
+#pragma unroll 1
+      for (int left = block.depth; left > 0; left -= BK, advance(&state)) {
+        await_phase(FULL(ring, state.stage), state.phase);
+        UNROLL for (int step = 0; step < STEPS; ++step) {
+          Fragments fragments;
+          read_fragments(&fragments, ring + state.stage * STAGE_BYTES, warp, step);
+          multiply_fragments(accumulators, &fragments);
+        }
+        SYNC_WARP();
+        free_stage(ring, state.stage);
+      }
+      OUTPUT_OF(out, block);
+      store_accumulators(&out, accumulators, &block, warp);
+    }
+  }
+}
