@@ -1,5 +1,6 @@
 #include "tests/support/expect.h"
 #include "tests/support/problems.h"
+#include "tests/support/process.h"
 #include "tests/support/real_machine.h"
 #include "tests/support/samples.h"
 #include "tuner/core/statistics.h"
@@ -144,19 +145,32 @@ TEST_P(Kernel, MatchesTheReference) {
 INSTANTIATE_TEST_SUITE_P(BuiltIn, Kernel, testing::ValuesIn(builds()),
                          [](const auto& info) { return info.param.variant + "_" + info.param.label; });
 
+TEST(Kernels, BlockedIsExactInInt8WithoutVnniToo) {
+  const Folder folder;
+  table_from(
+      folder,
+      "run --size 37x83x301 --trans-b N|T --precision int8 --variant blocked --evals 1 --iterations 1 --device cpu",
+      {"env", "POCL_EXTRA_BUILD_FLAGS=-DWITHOUT_VNNI"});
+  EXPECT_THAT(column(table_from(folder, "results"), "max_error"), ElementsAre("0.0", "0.0"));
+}
+
 TEST(Kernels, EachHasADefaultOnEveryKindOfDevice) {
-  std::vector<Device> devices(4, fake_gpu());
+  std::vector<Device> devices(5, fake_gpu());
   devices[1].compute_capability = 90;
+  devices[1].local_memory = 227 << 10;
   devices[2].max_work_group_size = 256;
   devices[2].local_memory = 32 << 10;
   devices[3].type = DeviceType::cpu;
   devices[3].vector_bytes = 32;
+  devices[4].compute_capability = 80;
   const Catalog catalog;
   for (const SharedVariant& entry : catalog.variants()) {
     const Manifest& manifest = *entry->manifest;
     for (const Device& device : devices) {
-      for (const Problem& problem : {shape(1, 1, 1), shape(4097, 4097, 4097), shape(3072, 1, 1024, Precision::fp16),
-                                     shape(512, 8, 500'000, Precision::fp64)}) {
+      for (const Problem& problem :
+           {shape(1, 1, 1), shape(4097, 4097, 4097), shape(3072, 1, 1024, Precision::fp16),
+            shape(512, 8, 500'000, Precision::fp64), shape(3, 5, 70, Precision::fp32e),
+            with_tight_defaults({.precision = Precision::q8_0, .m = 2, .n = 1, .k = 256, .trans_b = true})}) {
         if (!manifest.requirements.empty() && !why_kernel_cannot(manifest, problem, device).empty()) continue;
         const VariantSpace options = variant_space(manifest, problem, device, {});
         ASSERT_FALSE(options.starts.empty()) << manifest.name << " on " << describe(problem);
