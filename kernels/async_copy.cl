@@ -42,51 +42,49 @@ INLINE void copy_chunk(const Operand* x, int offset, int2 chunk, int extent, boo
                              : chunk.x / BK * SLAB_BYTES + chunk.y * SWIZZLE + chunk.x % BK * sizeof(STORAGE);
   // Past the end of K it reads no bytes, and writes zeros.
   const int bytes = WHOLE_TILES || chunk.y < steps_left ? COPY_BYTES : 0;
-  // A branch would keep the compiler from putting the copies between the products.
-  __asm__ volatile("{ .reg .pred more; setp.gt.s32 more, %4, 0; @more cp.async." COPY_CACHE
-                   ".shared.global.L2::128B [%0], [%1], %3, %2; }" ::"r"(tile + swizzled(place)),
-                   "l"(x->next + offset), "r"(bytes), "n"(COPY_BYTES), "r"(steps_left));
+  __asm__ volatile("cp.async." COPY_CACHE ".shared.global.L2::128B [%0], [%1], %3, %2;" ::"r"(tile + swizzled(place)),
+                   "l"(x->next + offset), "r"(bytes), "n"(COPY_BYTES));
 }
 
-// Moves on to the next block if all the tiles of this one are under way.
-INLINE void prepare_copies(CopyPipeline* copies, const Grid* grid) {
-  if (copies->steps_left > 0 || copies->next_block >= grid->blocks) return;
-  const Block block = block_at(grid, copies->next_block);
-  aim(&copies->a, &block, block.row, A_ALONG_K);
-  aim(&copies->b, &block, block.column, B_ALONG_K);
-  UNROLL for (int i = 0; i < COPIES(BM); ++i) {
-    copies->a_offsets[i] = offset_of(chunk_at(i, BM, A_ALONG_K), A_ALONG_K, copies->a.ld, grid->m - block.row);
+// Starts the stream's next tiles on their way. Each call is one group of copies, even past the stream's end.
+INLINE void copy_next(CopyPipeline* copies, const Grid* grid, uint ring) {
+  if (copies->steps_left <= 0 && copies->next_block < grid->blocks) {
+    const Block block = block_at(grid, copies->next_block);
+    aim(&copies->a, &block, block.row, A_ALONG_K);
+    aim(&copies->b, &block, block.column, B_ALONG_K);
+    UNROLL for (int i = 0; i < COPIES(BM); ++i) {
+      copies->a_offsets[i] = offset_of(chunk_at(i, BM, A_ALONG_K), A_ALONG_K, copies->a.ld, grid->m - block.row);
+    }
+    UNROLL for (int i = 0; i < COPIES(BN); ++i) {
+      copies->b_offsets[i] = offset_of(chunk_at(i, BN, B_ALONG_K), B_ALONG_K, copies->b.ld, grid->n - block.column);
+    }
+    copies->steps_left = block.depth;
+    copies->next_block += get_num_groups(0);
   }
-  UNROLL for (int i = 0; i < COPIES(BN); ++i) {
-    copies->b_offsets[i] = offset_of(chunk_at(i, BN, B_ALONG_K), B_ALONG_K, copies->b.ld, grid->n - block.column);
-  }
-  copies->steps_left = block.depth;
-  copies->next_block += get_num_groups(0);
-}
-
-// Starts the prepared tiles on their way. Each call is one group of copies, even past the stream's end.
-INLINE void start_copies(CopyPipeline* copies, uint ring) {
-  const uint tiles = ring + copies->stage;
-  UNROLL for (int i = 0; i < COPIES(BM); ++i) {
-    copy_chunk(&copies->a, copies->a_offsets[i], chunk_at(i, BM, A_ALONG_K), BM, A_ALONG_K, copies->steps_left, tiles);
-  }
-  UNROLL for (int i = 0; i < COPIES(BN); ++i) {
-    copy_chunk(&copies->b, copies->b_offsets[i], chunk_at(i, BN, B_ALONG_K), BN, B_ALONG_K, copies->steps_left,
-               tiles + A_BYTES);
+  if (copies->steps_left > 0) {
+    const uint tiles = ring + copies->stage;
+    UNROLL for (int i = 0; i < COPIES(BM); ++i) {
+      copy_chunk(&copies->a, copies->a_offsets[i], chunk_at(i, BM, A_ALONG_K), BM, A_ALONG_K, copies->steps_left,
+                 tiles);
+    }
+    UNROLL for (int i = 0; i < COPIES(BN); ++i) {
+      copy_chunk(&copies->b, copies->b_offsets[i], chunk_at(i, BN, B_ALONG_K), BN, B_ALONG_K, copies->steps_left,
+                 tiles + A_BYTES);
+    }
+    copies->a.next += A_ALONG_K ? BK : BK * copies->a.ld;
+    copies->b.next += B_ALONG_K ? BK : BK * copies->b.ld;
+    copies->steps_left -= BK;
   }
   __asm__ volatile("cp.async.commit_group;");
-  copies->a.next += A_ALONG_K ? BK : BK * copies->a.ld;
-  copies->b.next += B_ALONG_K ? BK : BK * copies->b.ld;
-  copies->steps_left -= BK;
   copies->stage = (copies->stage + STAGE_BYTES) % (STAGES * STAGE_BYTES);
 }
 
 // Declares `grid` and `copies` from the kernel's arguments, with `ahead` tiles under way.
-#define FILL_RING(ring, ahead)                                                                                    \
+#define START_COPIES(ring, ahead)                                                                                 \
   const Grid grid = {m, n, k, blocks, part_count, part_depth, group_m};                                           \
   CopyPipeline copies = {operand_of(a, lda, stride_a, pack_a, m, k), operand_of(b, ldb, stride_b, pack_b, n, k)}; \
   copies.next_block = get_group_id(0);                                                                            \
-  _Pragma("unroll 1") for (int i = 0; i < (ahead); ++i) prepare_copies(&copies, &grid), start_copies(&copies, ring)
+  _Pragma("unroll 1") for (int i = 0; i < (ahead); ++i) copy_next(&copies, &grid, ring)
 
 // Waits for this item's copies, all but those of the newest tiles.
 #define AWAIT_COPIES(newest) __asm__ volatile("cp.async.wait_group %0;" ::"n"(newest) : "memory")

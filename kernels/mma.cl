@@ -30,7 +30,7 @@
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUMENTS, GRID_ARGUMENTS, int pack_a,
                                                                       int pack_b) {
   DECLARE_RING(ring);
-  FILL_RING(ring, STAGES - 1);
+  START_COPIES(ring, STAGES - 1);
   const uint warp = (uint)get_local_id(0) % ITEMS / 32;
   uint stage = 0;
 
@@ -41,15 +41,14 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
 
 #pragma unroll 1
     for (int left = block.depth; left > 0; left -= BK) {
-      prepare_copies(&copies, &grid);
       AWAIT_COPIES(STAGES - 2);
       barrier(CLK_LOCAL_MEM_FENCE);
       UNROLL for (int step = 0; step < STEPS; ++step) {
         Fragments fragments;
         read_fragments(&fragments, ring + stage, warp, step);
-        if (COPY_FIRST && step == 0) start_copies(&copies, ring);
+        if (COPY_FIRST && step == 0) copy_next(&copies, &grid, ring);
         multiply_fragments(accumulators, &fragments);
-        if (!COPY_FIRST && step == 0) start_copies(&copies, ring);
+        if (!COPY_FIRST && step == 0) copy_next(&copies, &grid, ring);
       }
       stage = (stage + STAGE_BYTES) % (STAGES * STAGE_BYTES);
     }

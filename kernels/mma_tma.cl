@@ -49,7 +49,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
           read_fragments(&fragments, ring + state.stage * STAGE_BYTES, warp, step);
           multiply_fragments(accumulators, &fragments);
         }
-        SYNC_WARP();
+        FINISH_LOCAL_ACCESSES();
         free_stage(ring, state.stage);
       }
       OUTPUT_OF(out, block);

@@ -6,6 +6,8 @@
 typedef __global const uchar* Map;
 
 #define SYNC_WARP() __asm__ volatile("bar.warp.sync -1;" ::: "memory")
+// TMA may reach local memory before an ordinary read or write that came first, unless every item of the warp does this.
+#define FINISH_LOCAL_ACCESSES() __asm__ volatile("fence.proxy.async.shared::cta; bar.warp.sync -1;" ::: "memory")
 // Sets a field of the map that is drafted at `draft`. `value` is its text, in which %1 is the operand.
 #define SET(field, bits, value, operand)                                                                              \
   __asm__ volatile("//@tensormap.replace.tile." #field ".shared::cta.b1024.b" #bits " [%0], " value ";" ::"r"(draft), \

@@ -62,8 +62,7 @@ INLINE void store_group(const Output* out, REAL accumulators[4][4], const Block*
     __asm__ volatile("st.shared.b32 [%0], %1;" ::"r"(to), "r"(narrow_pair(pair.x, pair.y)));
 #endif
   }
-  __asm__ volatile("fence.proxy.async.shared::cta;" ::: "memory");
-  SYNC_WARP();
+  FINISH_LOCAL_ACCESSES();
   if (lane == 0) store_box(box, OWN_MAP(maps, 2), column, row, block->product);
 #else
   store_tiles(out, accumulators, row, column, own_bias);

@@ -68,6 +68,13 @@ TEST(Nvidia, WgmmaIsRightOnOddShapes) {
   expect_right(folder, "wgmma", "fp16|bf16|tf32", 8);
 }
 
+TEST(Nvidia, MmaTmaIsRightOnOddShapes) {
+  const Folder folder;
+  if (!has_card(folder, "wgmma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 9.0";
+  // A stage that is refilled too early shows only where the ring goes round many times on a full card.
+  expect_right(folder, "mma_tma", "fp64", 8, kOddShapes + std::string("2000,2000,2000,,,,,,,,,,,,,,\n"));
+}
+
 TEST(Nvidia, MmaAndWgmmaAreRightInEightBits) {
   const Folder folder;
   if (!has_card(folder, "wgmma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 9.0";
