@@ -59,7 +59,12 @@ TEST_P(ReleasedFormat, HasTheIdsThatThisVersionWouldGive) {
   const Snapshot snapshot = read_snapshot(path);
   ASSERT_THAT(snapshot.rows, Not(IsEmpty()));
   for (const auto& [id, stored] : snapshot.problems) EXPECT_EQ(problem_id(stored.problem), id);
-  for (const auto& [id, stored] : snapshot.devices) EXPECT_EQ(device_id(stored.device), id);
+  for (const auto& [id, stored] : snapshot.devices) {
+    Device device = stored.device;
+    // The first dump's ids were made with this host name, which its rows no longer show.
+    if (GetParam() == 1) device.host = "vm";
+    EXPECT_EQ(device_id(device), id);
+  }
 }
 
 TEST_P(ReleasedFormat, LosesNothingToAMergeOrAnUpgrade) {
@@ -69,10 +74,12 @@ TEST_P(ReleasedFormat, LosesNothingToAMergeOrAnUpgrade) {
   EXPECT_THAT(tables_with_losses(original, folder / "merged.db"), IsEmpty());
 
   const Records winners = table_from(folder, "best");
-  table_from(folder, "run --size 12 --variant openblas");
+  ASSERT_EQ(gemmtune(folder, "merge original.db").status, 0);
   EXPECT_THAT(column(query(path, "PRAGMA user_version"), "user_version"),
               ElementsAre(std::to_string(migrations().size())));
   EXPECT_THAT(tables_with_losses(original, path), IsEmpty());
+
+  table_from(folder, "run --size 12 --variant openblas");
   const Records extended = table_from(folder, "best");
   EXPECT_THAT(column(extended, "time_ms"), IsSupersetOf(column(winners, "time_ms")));
   EXPECT_THAT(column(where(extended, "m", "12"), "variant"), ElementsAre("openblas"));
