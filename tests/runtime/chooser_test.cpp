@@ -97,8 +97,15 @@ Candidate default_of(const std::string& kernel, const Problem& problem, const De
 }
 
 TEST_F(Choosing, TakesTensorCoresWithoutADatabase) {
-  EXPECT_THAT(choice_for(shape(4096, 4096, 4096, Precision::fp16), h100()), HasSubstr("wgmma built_in"));
-  EXPECT_THAT(choice_for(shape(3000, 2000, 1000, Precision::fp64), h100()), testing::StartsWith("mma built_in"));
+  using testing::StartsWith;
+  for (const Precision precision : {Precision::fp16, Precision::tf32, Precision::int8, Precision::fp8})
+    EXPECT_THAT(choice_for(shape(4096, 4096, 4096, precision), h100()), StartsWith("wgmma built_in"));
+  EXPECT_THAT(choice_for(shape(3000, 2000, 1000, Precision::fp64), h100()), StartsWith("mma_tma built_in"));
+  EXPECT_THAT(choice_for(shape(3000, 2000, 1000, Precision::fp32e), h100()), StartsWith("emulated built_in"));
+  EXPECT_THAT(choice_for(shape(3000, 2000, 1000, Precision::fp32), h100()), StartsWith("regtiled built_in"));
+  const Problem decode =
+      with_tight_defaults({.precision = Precision::q4_0, .m = 1, .n = 14336, .k = 4096, .trans_b = true});
+  EXPECT_THAT(choice_for(decode, h100()), StartsWith("quantized built_in"));
 }
 
 TEST_F(Choosing, IsNotMisledByATinyShapeOrASlowVariant) {
