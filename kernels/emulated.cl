@@ -81,10 +81,10 @@ __kernel __attribute__((reqd_work_group_size(256, 1, 1))) void fall_back(GEMM_AR
   }
 }
 
-INLINE void map_planes(Map maps, uint ring, int index, __global const void* planes, int lines, int k, int batch,
-                       bool along_k) {
+INLINE Operand planes_of(__global const STORAGE* planes, int lines, int k, bool along_k) {
   const long ld = PLANE_LD(along_k ? k : lines);
-  map_operand(maps, ring, index, planes, ld, ld * (along_k ? lines : k), lines, k, batch);
+  const Operand x = {planes, ld, ld * (along_k ? lines : k), 0};
+  return x;
 }
 
 // Takes the scales out of 16 x 32 accumulators. Each lane brings the shift of one row and of one column.
@@ -109,9 +109,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
   DECLARE_RING(ring);
   const Grid grid = {m, n, k, blocks, part_count, part_depth, group_m};
   const uint warp = own_warp();
-  if (warp == 0) map_planes(maps, ring, 0, a, m, k, batch, A_ALONG_K);
-  if (warp == 1) map_planes(maps, ring, 1, b, n, k, batch, B_ALONG_K);
-  finish_setup(maps, ring, warp, c, m, n, batch, ldc, stride_c);
+  set_up_pipeline(maps, ring, warp, planes_of(a, m, k, A_ALONG_K), planes_of(b, n, k, B_ALONG_K), c, m, n, k, batch,
+                  ldc, stride_c);
 
   if (warp >= WARPS) {
     run_producer(&grid, ring, maps);

@@ -1,8 +1,7 @@
 // The dot products of x86, with which each 32-bit lane of a packed int8 panel holds several steps of K:
 //
 //   4 steps  VNNI's vpdpbusd multiplies unsigned bytes by signed ones. So B is packed with 128 added, and the sums
-//   start
-//            from what that adds too much.
+//            start from what that adds too much.
 //   2 steps  Without VNNI the bytes are widened for vpmaddwd, because vpmaddubsw saturates.
 //
 // Needs vectors.cl.

@@ -59,3 +59,10 @@ INLINE Block block_at(const Grid* grid, uint index) {
 
 // A work-group takes every so many blocks.
 #define EACH_BLOCK(index, grid) for (uint index = get_group_id(0); index < (grid)->blocks; index += get_num_groups(0))
+
+typedef struct {
+  __global const STORAGE* matrix;
+  long ld;
+  long stride;
+  __global const STORAGE* next;  // The next tile's first element.
+} Operand;

@@ -1,15 +1,8 @@
 // An operand whose lines are not aligned, or lie in a way that the tensor cores cannot read, is first packed. The
 // copy has a line along K for each row of A or column of B, filled up with zeros to a multiple of 128 bytes. IN_PLACE
-// promises that neither operand is packed. Needs common.cl.
+// promises that neither operand is packed. Needs tensor_blocks.cl.
 
 #define PACKED_LD(k) (((k) + 128 / (int)sizeof(STORAGE) - 1) & -(128 / (int)sizeof(STORAGE)))
-
-typedef struct {
-  __global const STORAGE* matrix;
-  long ld;
-  long stride;
-  __global const STORAGE* next;  // The next tile's first element.
-} Operand;
 
 INLINE Operand operand_of(__global const STORAGE* matrix, int ld, long stride, bool packed, long lines, int k) {
   packed = packed && !IN_PLACE;

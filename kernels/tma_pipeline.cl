@@ -1,5 +1,5 @@
 // A producer warp has TMA fill the ring, and WARPS consumer warps read it in teams of TEAM items. Each stage has a
-// barrier that says it is full, and one that says it is free again. Needs tensor_blocks.cl, WARPS and TEAM.
+// barrier that says it is full, and one that says it is free again. Needs tensor_epilogue.cl, WARPS and TEAM.
 
 #include "tma.cl"
 
@@ -34,11 +34,10 @@ INLINE void load_lines(uint to, Map map, int line, int extent, int step, int pro
 // A work-group's maps of A, B and C. The planes of a product count as matrices of the batch.
 #define OWN_MAP(maps, index) ((maps) + (get_group_id(0) * 3 + (index)) * MAP_BYTES)
 
-INLINE void map_operand(Map maps, uint ring, int index, __global const void* matrix, long ld, long stride, int lines,
-                        int k, int batch) {
+INLINE void map_operand(Map maps, uint ring, int index, Operand x, int lines, int k, int batch) {
   const bool along_k = index == 0 ? A_ALONG_K : B_ALONG_K;
-  make_map(OWN_MAP(maps, index), DRAFTS(ring) + index * MAP_BYTES, matrix, TILE_ELEMENT_BYTES, along_k ? k : lines,
-           along_k ? lines : k, batch * PLANES, ld, stride, SWIZZLE,
+  make_map(OWN_MAP(maps, index), DRAFTS(ring) + index * MAP_BYTES, x.matrix, TILE_ELEMENT_BYTES, along_k ? k : lines,
+           along_k ? lines : k, batch * PLANES, x.ld, x.stride, SWIZZLE,
            !along_k     ? BK
            : index == 0 ? BM
                         : BN);
@@ -47,9 +46,11 @@ INLINE void map_operand(Map maps, uint ring, int index, __global const void* mat
 // Taken from one lane, it is known to be the same in all, so the descriptors can live in uniform registers.
 INLINE uint own_warp(void) { return word_of_lane(get_local_id(0) / 32, 0); }
 
-// Warps 0 and 1 must have mapped the operands.
-INLINE void finish_setup(Map maps, uint ring, uint warp, __global Result* c, int m, int n, int batch, int ldc,
-                         long stride_c) {
+// Four warps make the three maps and the barriers.
+INLINE void set_up_pipeline(Map maps, uint ring, uint warp, Operand a, Operand b, __global Result* c, int m, int n,
+                            int k, int batch, int ldc, long stride_c) {
+  if (warp == 0) map_operand(maps, ring, SWAPPED, a, m, k, batch);
+  if (warp == 1) map_operand(maps, ring, !SWAPPED, b, n, k, batch);
   if (warp == 2 && STORES_BOXES) {
     make_map(OWN_MAP(maps, 2), DRAFTS(ring) + 2 * MAP_BYTES, c, sizeof(Result), n, m, batch, ldc, stride_c, BOX_LINE,
              16);

@@ -28,11 +28,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
   DECLARE_RING(ring);
   const Grid grid = {SWAPPED ? n : m, SWAPPED ? m : n, k, blocks, part_count, part_depth, group_m};
   const uint warp = own_warp();
-  const Operand from_a = operand_of(a, lda, stride_a, pack_a, m, k);
-  const Operand from_b = operand_of(b, ldb, stride_b, pack_b, n, k);
-  if (warp == 0) map_operand(maps, ring, SWAPPED, from_a.matrix, from_a.ld, from_a.stride, m, k, batch);
-  if (warp == 1) map_operand(maps, ring, !SWAPPED, from_b.matrix, from_b.ld, from_b.stride, n, k, batch);
-  finish_setup(maps, ring, warp, c, m, n, batch, ldc, stride_c);
+  set_up_pipeline(maps, ring, warp, operand_of(a, lda, stride_a, pack_a, m, k),
+                  operand_of(b, ldb, stride_b, pack_b, n, k), c, m, n, k, batch, ldc, stride_c);
 
   if (warp >= WARPS) {
     run_producer(&grid, ring, maps);
