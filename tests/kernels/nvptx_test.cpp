@@ -39,6 +39,7 @@ TEST(Nvptx, TheTensorCoreKernelsCompileInEachPrecision) {
   for (const SharedVariant& kernel : built_in_kernels()) {
     if (kernel->manifest->requirements.empty()) continue;
     folder.write("kernel.cl", kernel->source);
+    const bool uses_wgmma = kernel->name == "wgmma" || kernel->name == "emulated";
     for (const Precision precision : kernel->manifest->precisions) {
       for (const Problem& problem : problems_in(precision)) {
         const VariantSpace options = variant_space(*kernel->manifest, problem, hopper, {});
@@ -51,7 +52,7 @@ TEST(Nvptx, TheTensorCoreKernelsCompileInEachPrecision) {
                   "-o - kernel.cl " +
                       call.options);
         EXPECT_EQ(ending.status, 0) << call.options << '\n' << ending.err;
-        EXPECT_THAT(ending.out, testing::AnyOf(HasSubstr("mma.sync"), HasSubstr("wgmma.mma_async")));
+        EXPECT_THAT(ending.out, HasSubstr(uses_wgmma ? "wgmma.mma_async" : "mma.sync")) << kernel->name;
         ++compiled;
       }
     }

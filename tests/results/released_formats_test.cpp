@@ -4,6 +4,7 @@
 
 #include "results/ceilings.h"
 #include "results/schema.h"
+#include "results/store.h"
 #include "tests/support/expect.h"
 #include "tests/support/process.h"
 #include "tuner/runtime/binaries.h"
@@ -74,12 +75,14 @@ TEST_P(ReleasedFormat, LosesNothingToAMergeOrAnUpgrade) {
   EXPECT_THAT(tables_with_losses(original, folder / "merged.db"), IsEmpty());
 
   const Records winners = table_from(folder, "best");
-  ASSERT_EQ(gemmtune(folder, "merge original.db").status, 0);
+  { const Store upgrades(path, {}); }
   EXPECT_THAT(column(query(path, "PRAGMA user_version"), "user_version"),
               ElementsAre(std::to_string(migrations().size())));
   EXPECT_THAT(tables_with_losses(original, path), IsEmpty());
 
   table_from(folder, "run --size 12 --variant openblas");
+  // The run renews this machine's own row, if the dump has it.
+  EXPECT_THAT(tables_with_losses(original, path), Each("device"));
   const Records extended = table_from(folder, "best");
   EXPECT_THAT(column(extended, "time_ms"), IsSupersetOf(column(winners, "time_ms")));
   EXPECT_THAT(column(where(extended, "m", "12"), "variant"), ElementsAre("openblas"));
