@@ -5,7 +5,6 @@
 
 #include "tests/support/contestants.h"
 #include "tuner/core/statistics.h"
-#include "tuner/tuning/catalog.h"
 
 namespace gemmtune {
 namespace {
@@ -19,12 +18,11 @@ struct Options {
 };
 
 void run(const Options& options) {
-  const auto known = std::ranges::find(known_libraries(), options.rival, &KnownLibrary::name);
-  if (known == known_libraries().end()) throw std::invalid_argument("no back end is named " + options.rival);
   const Device device = select_devices(list_devices(), options.device).front();
   OpenClTarget target(device);
   const Tuned library(options.database);
-  const auto backend = open_backend({.kind = known->kind, .path = known->files.front()}, device);
+  const auto backend = backend_named(options.rival, device);
+  if (!backend) throw std::invalid_argument("no back end is named " + options.rival);
   const Problem problem =
       with_tight_defaults({.precision = Precision::fp32e, .m = options.size, .n = options.size, .k = options.depth});
   fmt::print("inputs,error,rival_error,time_ms,rival_ms,kernel\n");

@@ -8,7 +8,6 @@
 #include "tests/support/contestants.h"
 #include "tests/support/random_shapes.h"
 #include "tuner/core/statistics.h"
-#include "tuner/tuning/catalog.h"
 
 namespace gemmtune {
 namespace {
@@ -41,14 +40,12 @@ void run(const Options& options) {
   const Device device = select_devices(list_devices(), options.device).front();
   OpenClTarget target(device);
   const Tuned library(options.database);
-  const auto known = std::ranges::find(known_libraries(), options.rival, &KnownLibrary::name);
-  const bool is_backend = known != known_libraries().end();
-  const Tuned other(is_backend ? "" : options.rival);
-  const auto backend = is_backend ? open_backend({.kind = known->kind, .path = known->files.front()}, device) : nullptr;
+  const auto backend = backend_named(options.rival, device);
+  const Tuned other(backend ? "" : options.rival);
   std::vector<double> speedups;
   for (const Problem& problem : problems) {
     std::array both{from_library(library, target, problem),
-                    is_backend ? from_backend(*backend, problem) : from_library(other, target, problem)};
+                    backend ? from_backend(*backend, problem) : from_library(other, target, problem)};
     take_turns(both, options.rounds);
     const Seconds ours = estimate(both[0].samples).median;
     const Seconds theirs = estimate(both[1].samples).median;

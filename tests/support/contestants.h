@@ -4,6 +4,7 @@
 
 #include "tuner/backends/opencl_target.h"
 #include "tuner/measure/gemm_reference.h"
+#include "tuner/tuning/catalog.h"
 
 /// libgemmtune and a rival, checked and then timed in turns by the host's clock.
 namespace gemmtune {
@@ -38,6 +39,13 @@ inline Contestant from_library(const Tuned& library, OpenClTarget& target, const
   const gemmtune_choice choice = library.explain(call);
   one.kernel = fmt::format("{} {}", choice.variant, choice.parameters);
   return one;
+}
+
+/// Null if no back end has this name.
+inline std::unique_ptr<Backend> backend_named(const std::string& name, const Device& device) {
+  const auto known = std::ranges::find(known_libraries(), name, &KnownLibrary::name);
+  if (known == known_libraries().end()) return nullptr;
+  return open_backend({.kind = known->kind, .path = known->files.front()}, device);
 }
 
 inline Contestant from_backend(Backend& backend, const Problem& problem, InputKind kind = InputKind::uniform) {
