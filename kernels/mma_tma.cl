@@ -21,6 +21,14 @@
 // This needs the epilogue.
 #include "mma_instruction.cl"
 
+INLINE void multiply_stage(Accumulators accumulators, uint tiles, uint warp) {
+  UNROLL for (int step = 0; step < STEPS; ++step) {
+    Fragments fragments;
+    read_fragments(&fragments, tiles, warp, step);
+    multiply_fragments(accumulators, &fragments);
+  }
+}
+
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUMENTS, GRID_ARGUMENTS, int pack_a,
                                                                       int pack_b, int batch, Map maps) {
   DECLARE_RING(ring);
@@ -38,14 +46,12 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
       const Block block = block_at(&grid, index);
       Accumulators accumulators;
       clear(accumulators);
+      // A warp that lies wholly past the edge of C leaves the tensor cores to the others.
+      const bool inside = WHOLE_BLOCKS || (block.row + WARP_ROW(warp) < m && block.column + WARP_COLUMN(warp) < n);
 #pragma unroll 1
       for (int left = block.depth; left > 0; left -= BK, advance(&state)) {
         await_phase(FULL(ring, state.stage), state.phase);
-        UNROLL for (int step = 0; step < STEPS; ++step) {
-          Fragments fragments;
-          read_fragments(&fragments, ring + state.stage * STAGE_BYTES, warp, step);
-          multiply_fragments(accumulators, &fragments);
-        }
+        if (inside) multiply_stage(accumulators, ring + state.stage * STAGE_BYTES, warp);
         FINISH_LOCAL_ACCESSES();
         free_stage(ring, state.stage);
       }
