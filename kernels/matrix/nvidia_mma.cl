@@ -1,7 +1,8 @@
-// NVIDIA's mma.sync, with which 32 lanes multiply a tile of 16 x 8. It lets this kernel be timed against `mma`.
+// NVIDIA's mma.sync, with which 32 lanes multiply a tile of 8 x 16. It lets this kernel be timed against `mma`.
 //
-// Lane L has rows L / 4 and eight further down of A and C, and column L / 4 of B. Each of four neighbours holds other
-// steps of K, and two columns of C.
+// The instruction gets B as its first operand, so that eight lanes store neighbouring elements. Lane L then has columns
+// L / 4 and eight further on of B and C, and row L / 4 of A. Each of four neighbours holds other steps of K, and two
+// rows of C.
 
 #pragma once
 
@@ -19,26 +20,38 @@
 #endif
 
 typedef JOIN(REAL, 4) Sums;
-typedef uint8 FragmentA;
-typedef uint4 FragmentB;
+typedef uint4 FragmentA;
+typedef uint8 FragmentB;
 
-INLINE FragmentB read_b(__local const uint4* first, uint slab, uint lane) { return first[lane % 4 * slab + lane / 4]; }
+// Each eight lanes name the lines of one square, and every lane gets a word of each of the four.
+INLINE uint4 read_squares(__local const uint4* line) {
+  uint words[4];
+  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                   : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                   : "r"((uint)(size_t)line)
+                   : "memory");
+  return (uint4)(words[0], words[1], words[2], words[3]);
+}
 
-// The words of the two rows take turns.
 INLINE FragmentA read_a(__local const uint4* first, uint slab, uint lane) {
-  return (uint8)(read_b(first, slab, lane), read_b(first + 8, slab, lane)).s04152637;
+  return read_squares(first + lane / 8 * slab + lane % 8);
+}
+
+INLINE FragmentB read_b(__local const uint4* first, uint slab, uint lane) {
+  first += lane / 16 * slab + lane % 16;
+  return (uint8)(read_squares(first), read_squares(first + 2 * slab));
 }
 
 INLINE Sums multiply(FragmentA a, FragmentB b, Sums sums) {
   REAL d[4] = {sums.x, sums.y, sums.z, sums.w};
   UNROLL for (int i = 0; i < 2; ++i) {
-    const uint4 rows = i == 0 ? a.lo : a.hi;
-    const uint2 column = i == 0 ? b.lo : b.hi;
+    const uint4 columns = i == 0 ? b.lo : b.hi;
+    const uint2 row = i == 0 ? a.lo : a.hi;
     __asm__("mma.sync.aligned." SHAPE " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
             : SUM(d[0]), SUM(d[1]), SUM(d[2]), SUM(d[3])
-            : "r"(rows.x), "r"(rows.y), "r"(rows.z), "r"(rows.w), "r"(column.x), "r"(column.y));
+            : "r"(columns.x), "r"(columns.y), "r"(columns.z), "r"(columns.w), "r"(row.x), "r"(row.y));
   }
   return (Sums)(d[0], d[1], d[2], d[3]);
 }
 
-INLINE uint2 place_of_sum(uint lane, uint sum) { return (uint2)(lane / 4 + sum / 2 * 8, lane % 4 * 2 + sum % 2); }
+INLINE uint2 place_of_sum(uint lane, uint sum) { return (uint2)(lane % 4 * 2 + sum % 2, lane / 4 + sum / 2 * 8); }

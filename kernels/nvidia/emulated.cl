@@ -7,6 +7,7 @@
 // Quantized weights are decoded as they are split. The parameters are those of wgmma.cl.
 
 #define PROMOTES 1
+#define WARPS (BM / 16)
 
 #include "fall_back.cl"
 #include "wgmma_pipeline.cl"
@@ -18,15 +19,15 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
   DECLARE_RING(ring);
   const Grid grid = OWN_GRID(m, n);
   const uint warp = own_warp();
-  set_up_pipeline(maps, ring, warp, planes_of(a, m, k, A_ALONG_K), planes_of(b, n, k, B_ALONG_K), c, m, n, k, batch,
-                  ldc, stride_c);
+  const Block first = set_up_pipeline(&grid, maps, ring, warp, planes_of(a, m, k, A_ALONG_K),
+                                      planes_of(b, n, k, B_ALONG_K), c, batch, ldc, stride_c);
 
   if (warp >= WARPS) {
-    run_producer(&grid, ring, maps);
+    run_producer(&grid, first, ring, maps);
   } else {
     start_consumer(maps);
-    const int lane = get_local_id(0) % 32;
     PipelineState state = {0, 0};
+    const int lane = get_local_id(0) % 32;
     EACH_BLOCK(index, &grid) {
       const Block block = block_at(&grid, index);
       const int row = block.row + 16 * warp;
@@ -44,8 +45,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
       UNROLL for (int g = 0; g < BN / 32; ++g) {
         const Marks doubtful =
             guard(accumulators[g], row_scale, column_scales[g], k, DOUBTS_OF(index) + g * BM + 16 * warp);
-        store_group(&out, accumulators[g], doubtful, &block, warp, g, lane_bias(&out, row, block.column + 32 * g), ring,
-                    maps);
+        store_group(&out, accumulators[g], doubtful, &block, warp, 0, g, lane_bias(&out, row, block.column + 32 * g),
+                    ring, maps, &state);
       }
     }
     finish_consumer();

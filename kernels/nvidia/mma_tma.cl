@@ -28,10 +28,10 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
   DECLARE_RING(ring);
   const Grid grid = OWN_GRID(m, n);
   const uint warp = own_warp();
-  set_up_pipeline(maps, ring, warp, A_OPERAND, B_OPERAND, c, m, grid.n, grid.k, batch, ldc, stride_c);
+  const Block first = set_up_pipeline(&grid, maps, ring, warp, A_OPERAND, B_OPERAND, c, batch, ldc, stride_c);
 
   if (warp >= WARPS) {
-    run_producer(&grid, ring, maps);
+    run_producer(&grid, first, ring, maps);
   } else {
     start_consumer(maps);
     PipelineState state = {0, 0};
@@ -45,7 +45,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm(GEMM_ARGUM
       for (int left = block.depth; left > 0; left -= BK, advance(&state)) {
         await_phase(FULL(ring, state.stage), state.phase);
         if (inside) multiply_stage(accumulators, ring + state.stage * STAGE_BYTES, warp);
-        FINISH_LOCAL_ACCESSES();
+        FENCE_FOR_TMA();
+        SYNC_WARP();
         free_stage(ring, state.stage);
       }
       OUTPUT_OF(out, block);

@@ -28,8 +28,12 @@ typedef STORAGE Element;
 #endif
 #define BK (SWIZZLE / (int)sizeof(Element))
 #define SLAB_BYTES (BK * SWIZZLE)
-#define A_BYTES (BM * SWIZZLE)
-#define PLANE_BYTES ((BM + BN) * SWIZZLE)
+// With A_IS_DECODED, the warps fetch A themselves, and the ring has only B.
+#ifndef A_IS_DECODED
+#define A_IS_DECODED 0
+#endif
+#define A_BYTES (A_IS_DECODED ? 0 : BM * SWIZZLE)
+#define PLANE_BYTES (A_BYTES + BN * SWIZZLE)
 #define STAGE_BYTES (PLANES * PLANE_BYTES)
 
 #define GRID_ARGUMENTS int blocks, int part_count, int part_depth, int group_m STREAM_ARGUMENTS

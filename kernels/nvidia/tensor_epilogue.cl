@@ -21,16 +21,23 @@ typedef uint Marks;
 #define SUM_REGISTER "f"
 #endif
 
-// SWAPPED says that B has taken the role of A, so that the tiles hold the transpose of C. It rules out PLAIN_STORES.
+// SWAPPED says that B has taken the role of A, so that the tiles hold the transpose of C. It rules out PLAIN_STORES,
+// unless C is narrow.
 #ifndef SWAPPED
 #define SWAPPED 0
 #endif
 
-// PLAIN_STORES promises that beta is 0, that K is not split and that the lines of C are aligned.
+// The row and the column of C at this place in the tiles.
+INLINE int2 in_c(int row, int column) { return SWAPPED ? (int2)(column, row) : (int2)(row, column); }
+
+// PLAIN_STORES promises that beta is 0, that K is not split and that the lines of C are aligned. Where the block
+// ends within a group of 32 columns, C seems to end there too.
 #define OUTPUT_OF(name, block)                                                             \
   Output name = PARTIAL_OUTPUT(block.product, !PLAIN_STORES && part_count > 1,             \
                                PARTS + (block.product * part_count + block.part) * m * n); \
   if (PLAIN_STORES) name.beta = 0;                                                         \
+  if (BN % 32 != 0 && SWAPPED) name.m = min(m - BN, block.column) + BN;                    \
+  if (BN % 32 != 0 && !SWAPPED) name.n = min(n - BN, block.column) + BN;                   \
   DIVERT_SEGMENT(name, block)
 #if STREAM_K
 #define DIVERT_SEGMENT(name, block) \
@@ -42,7 +49,8 @@ typedef uint Marks;
 // The bias of one of the tiles' rows or columns. A warp can fetch these long before it needs them.
 INLINE REAL lane_bias(const Output* out, int first_row, int first_column) {
   const int lane = get_local_id(0) % 32;
-  return bias_at(out, min(first_row + lane % 16, out->m - 1), min(first_column + lane, out->n - 1));
+  const int2 at = in_c(first_row + lane % 16, first_column + lane);
+  return bias_at(out, min(at.x, out->m - 1), min(at.y, out->n - 1));
 }
 
 INLINE uint word_of_lane(uint word, int lane) {
@@ -79,14 +87,15 @@ INLINE REAL value_of_lane(REAL value, int lane) {
 // Turns the accumulators into results, where C is not read.
 INLINE void finish_tiles(const Output* out, REAL tiles[4][4], REAL own_bias) {
   const int lane = get_local_id(0) % 32;
+  const bool by_row = SWAPPED ? BIAS_N : BIAS_M;
   REAL biases[8];
   UNROLL for (int i = 0; i < 8; ++i) {
     biases[i] = 0;
-    if (BIAS_N) biases[i] = value_of_lane(own_bias, COLUMN_OF(lane, i));
-    if (BIAS_M && i < 2) biases[i] = value_of_lane(own_bias, lane / 4 + 8 * i);
+    if (SWAPPED ? BIAS_M : BIAS_N) biases[i] = value_of_lane(own_bias, COLUMN_OF(lane, i));
+    if (by_row && i < 2) biases[i] = value_of_lane(own_bias, lane / 4 + 8 * i);
   }
   UNROLL for (int i = 0; i < 16; ++i) {
-    const REAL bias = biases[BIAS_M ? i % 4 / 2 : i / 4 * 2 + i % 2];
+    const REAL bias = biases[by_row ? i % 4 / 2 : i / 4 * 2 + i % 2];
     tiles[i / 4][i % 4] = tile_epilogue(out, tiles[i / 4][i % 4], 0, bias);
   }
 }
@@ -112,27 +121,33 @@ INLINE void exchange(uint* first, uint* second, int bit) {
   *second = upper ? *second : value;
 }
 
-// Four lanes exchange their pairs, so that each stores 16 bytes of one tile.
-INLINE void store_aligned(const Output* out, REAL accumulators[4][4], int half_index, int row, int column) {
+// Stores four of the eight 8 x 8 squares. Four lanes exchange their pairs, so that each stores a row of one square.
+INLINE void store_aligned(const Output* out, REAL accumulators[4][4], int half_index, int first_row, int first_column) {
   uint pairs[4];
   UNROLL for (int j = 0; j < 4; ++j) {
-    const Pair pair = pair_of(accumulators[j], half_index);
+    const Pair pair =
+        SWAPPED ? pair_of(accumulators[2 * half_index + j / 2], j % 2) : pair_of(accumulators[j], half_index);
     pairs[j] = narrow_pair(pair.x, pair.y);
+    if (SWAPPED) __asm__ volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(pairs[j]));
   }
   exchange(&pairs[0], &pairs[1], 1);
   exchange(&pairs[2], &pairs[3], 1);
   exchange(&pairs[0], &pairs[2], 2);
   exchange(&pairs[1], &pairs[3], 2);
-  column += get_local_id(0) % 4 * 8;
-  if (row < out->m && column < out->n) {
-    *(__global uint4*)(out->c + (long)row * out->ldc + column) = (uint4)(pairs[0], pairs[1], pairs[2], pairs[3]);
+  const int lane = get_local_id(0) % 32;
+  const int2 square = SWAPPED ? (int2)(lane % 2, 2 * half_index + lane / 2 % 2) : (int2)(half_index, lane % 4);
+  const int2 at = in_c(first_row + 8 * square.x, first_column + 8 * square.y) + (int2)(lane / 4, 0);
+  if (at.x < out->m && at.y < out->n) {
+    *(__global uint4*)(out->c + (long)at.x * out->ldc + at.y) = (uint4)(pairs[0], pairs[1], pairs[2], pairs[3]);
   }
 }
 
 #else
 
-INLINE void store_aligned(const Output* out, REAL accumulators[4][4], int half_index, int row, int column) {
-  column += get_local_id(0) % 4 * 2;
+INLINE void store_aligned(const Output* out, REAL accumulators[4][4], int half_index, int first_row, int first_column) {
+  const int lane = get_local_id(0) % 32;
+  const int row = first_row + lane / 4 + 8 * half_index;
+  const int column = first_column + lane % 4 * 2;
   UNROLL for (int j = 0; j < 4; ++j) {
     if (row >= out->m || column + 8 * j >= out->n) continue;
     *(__global Pair*)(out->c + (long)row * out->ldc + column + 8 * j) = pair_of(accumulators[j], half_index);
@@ -165,7 +180,7 @@ INLINE void store_tiles(const Output* out, PART accumulators[4][4], Marks pendin
   UNROLL for (int half_index = 0; half_index < 2; ++half_index) {
     const int row = first_row + lane / 4 + 8 * half_index;
 #if PLAIN_STORES
-    store_aligned(out, accumulators, half_index, row, first_column);
+    store_aligned(out, accumulators, half_index, first_row, first_column);
 #elif COMPLEX
     UNROLL for (int i = 0; i < 4; ++i) {
       const int column = first_column / 2 + 4 * i + lane % 4;
@@ -173,8 +188,7 @@ INLINE void store_tiles(const Output* out, PART accumulators[4][4], Marks pendin
     }
 #else
     UNROLL for (int i = 0; i < 8; ++i) {
-      const int column = first_column + COLUMN_OF(lane, i);
-      const int2 at = SWAPPED ? (int2)(column, row) : (int2)(row, column);
+      const int2 at = in_c(row, first_column + COLUMN_OF(lane, i));
       if (at.x < out->m && at.y < out->n && !(pending & MARK(half_index, i)))
         store_element(out, at.x, at.y, accumulators[i / 2][2 * half_index + i % 2]);
     }

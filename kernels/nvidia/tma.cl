@@ -9,8 +9,9 @@
 typedef __global const uchar* Map;
 
 #define SYNC_WARP() __asm__ volatile("bar.warp.sync -1;" ::: "memory")
-// TMA may reach local memory before an ordinary read or write that came first, unless every item of the warp does this.
-#define FINISH_LOCAL_ACCESSES() __asm__ volatile("fence.proxy.async.shared::cta; bar.warp.sync -1;" ::: "memory")
+#define SYNC_WARPGROUP(warp) __asm__ volatile("bar.sync %0, 128;" ::"r"(1 + (warp) / 4) : "memory")
+// TMA may reach local memory before an ordinary read or write that came first, unless the item does this.
+#define FENCE_FOR_TMA() __asm__ volatile("fence.proxy.async.shared::cta;" ::: "memory")
 // Sets a field of the map that is drafted at `draft`. `value` is its text, in which %1 is the operand.
 #define SET(field, bits, value, operand)                                                                              \
   __asm__ volatile("//@tensormap.replace.tile." #field ".shared::cta.b1024.b" #bits " [%0], " value ";" ::"r"(draft), \
@@ -52,12 +53,13 @@ INLINE void make_map(Map map, uint draft, __global const void* matrix, int eleme
       : "memory");
 }
 
-// An item does this once, after the map is made and before it uses it.
-INLINE void acquire_map(Map map) {
-  __asm__ volatile(
-      "//@fence.proxy.tensormap::generic.acquire.gpu [%0], 128; cp.async.bulk.commit_group; "
-      "cp.async.bulk.wait_group.read 0;" ::"l"(map)
-      : "memory");
+// An item does this once, after the maps are made and before it uses them.
+INLINE void acquire_maps(Map first, int count) {
+  UNROLL for (int i = 0; i < count; ++i) {
+    __asm__ volatile("//@fence.proxy.tensormap::generic.acquire.gpu [%0], 128;" ::"l"(first + i * MAP_BYTES)
+                     : "memory");
+  }
+  __asm__ volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory");
 }
 
 INLINE void init_barrier(uint barrier_address, int arrivals) {
@@ -91,12 +93,12 @@ INLINE void load_box(uint to, Map map, int place, int line, int product, uint ba
 }
 
 INLINE void store_box(uint from, Map map, int place, int line, int product) {
-  __asm__ volatile(
-      "//@cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%1, {%2, %3, %4}], [%0]; "
-      "cp.async.bulk.commit_group;" ::"r"(from),
-      "l"(map), "r"(place), "r"(line), "r"(product)
-      : "memory");
+  __asm__ volatile("//@cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%1, {%2, %3, %4}], [%0];" ::"r"(from),
+                   "l"(map), "r"(place), "r"(line), "r"(product)
+                   : "memory");
 }
 
+// The stores before it are waited for together.
+#define COMMIT_STORES() __asm__ volatile("cp.async.bulk.commit_group;" ::: "memory")
 // Waits until this item's stores, all but the newest, have read their boxes.
 #define AWAIT_STORES(newest) __asm__ volatile("cp.async.bulk.wait_group.read %0;" ::"n"(newest) : "memory")

@@ -3,54 +3,81 @@
 
 #pragma once
 
-#include "tensor_blocks.cl"
-#include "tensor_epilogue.cl"
+#include "tma_pipeline.cl"
+
+// The strips of 64 rows that a warpgroup owns.
+#define STRIPS (BM / (16 * BLOCK_WARPS))
 
 #define TEXT_(value) #value
 #define TEXT(value) TEXT_(value)
 
-// One instruction takes up to 128 accumulators. They are PTX registers with names of their own: sumG_0 to sumG_15 for
-// each group G of 32 columns.
-#if WIDTH == 32
-#define LATER_GROUPS(X)
-#elif WIDTH == 64
-#define LATER_GROUPS(X) X(1)
-#elif WIDTH == 96
-#define LATER_GROUPS(X) X(1) X(2)
-#elif WIDTH == 128
-#define LATER_GROUPS(X) X(1) X(2) X(3)
-#elif WIDTH == 160
-#define LATER_GROUPS(X) X(1) X(2) X(3) X(4)
-#elif WIDTH == 192
-#define LATER_GROUPS(X) X(1) X(2) X(3) X(4) X(5)
-#elif WIDTH == 224
-#define LATER_GROUPS(X) X(1) X(2) X(3) X(4) X(5) X(6)
-#elif WIDTH == 256
-#define LATER_GROUPS(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
+// One instruction takes up to 128 accumulators. They are PTX registers with names of their own: sumS_G_0 to sumS_G_15
+// for each strip S of 64 rows and each group G of 32 columns. The last group may have fewer.
+#if WIDTH <= 32
+#define EARLIER_GROUPS(X)
+#elif WIDTH <= 64
+#define EARLIER_GROUPS(X) X(0)
+#elif WIDTH <= 96
+#define EARLIER_GROUPS(X) X(0) X(1)
+#elif WIDTH <= 128
+#define EARLIER_GROUPS(X) X(0) X(1) X(2)
+#elif WIDTH <= 160
+#define EARLIER_GROUPS(X) X(0) X(1) X(2) X(3)
+#elif WIDTH <= 192
+#define EARLIER_GROUPS(X) X(0) X(1) X(2) X(3) X(4)
+#elif WIDTH <= 224
+#define EARLIER_GROUPS(X) X(0) X(1) X(2) X(3) X(4) X(5)
+#else
+#define EARLIER_GROUPS(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6)
 #endif
-#define EACH_GROUP(X) X(0) LATER_GROUPS(X)
-#define LATER_ACCUMULATORS(X, g) \
-  X(g, 1)                        \
-  X(g, 2) X(g, 3) X(g, 4) X(g, 5) X(g, 6) X(g, 7) X(g, 8) X(g, 9) X(g, 10) X(g, 11) X(g, 12) X(g, 13) X(g, 14) X(g, 15)
-#define EACH_ACCUMULATOR(X, g) X(g, 0) LATER_ACCUMULATORS(X, g)
+enum { last = (WIDTH - 1) / 32 };
 
-#define DECLARE_GROUP(g) ".reg ." SUM_TYPE " sum" #g "_<16>;"
-#define LIST_ACCUMULATOR(g, i) ", sum" #g "_" #i
-#define LIST_GROUP(g) EACH_ACCUMULATOR(LIST_ACCUMULATOR, g)
-#define ALL_ACCUMULATORS "{sum0_0" LATER_ACCUMULATORS(LIST_ACCUMULATOR, 0) LATER_GROUPS(LIST_GROUP) "}"
-#define READ_ACCUMULATOR(g, i) __asm__ volatile("mov.b32 %0, sum" #g "_" #i ";" : "=" SUM_REGISTER(sums[i / 4][i % 4]));
-#define READ_GROUP(g)                     \
-  if (group == g) {                       \
-    EACH_ACCUMULATOR(READ_ACCUMULATOR, g) \
+// A group's accumulators after its first, for so many columns.
+#define LATER_8(X, g) X(g, 1) X(g, 2) X(g, 3)
+#define LATER_16(X, g) LATER_8(X, g) X(g, 4) X(g, 5) X(g, 6) X(g, 7)
+#define LATER_24(X, g) LATER_16(X, g) X(g, 8) X(g, 9) X(g, 10) X(g, 11)
+#define LATER_32(X, g) LATER_24(X, g) X(g, 12) X(g, 13) X(g, 14) X(g, 15)
+#if WIDTH % 32 == 8
+#define LATER_OF_LAST LATER_8
+#elif WIDTH % 32 == 16
+#define LATER_OF_LAST LATER_16
+#elif WIDTH % 32 == 24
+#define LATER_OF_LAST LATER_24
+#else
+#define LATER_OF_LAST LATER_32
+#endif
+
+// The strip S is the assembly's operand %1, which must be a constant. The statement finds it in `kStrip`.
+#define IN_STRIP(strip, ...) \
+  if (strip == 0) {          \
+    enum { kStrip = 0 };     \
+    __VA_ARGS__;             \
+  } else {                   \
+    enum { kStrip = 1 };     \
+    __VA_ARGS__;             \
   }
+#define NAME(g, i) "sum%1_" #g "_" #i
 
-#define DECLARE_ACCUMULATORS() __asm__ volatile(EACH_GROUP(DECLARE_GROUP))
+#define DECLARE_GROUP(g) ".reg ." SUM_TYPE " sum0_" #g "_<16>; .reg ." SUM_TYPE " sum1_" #g "_<16>;"
+#define LIST_ACCUMULATOR(g, i) ", " NAME(g, i)
+#define LIST_GROUP(g) NAME(g, 0) LATER_32(LIST_ACCUMULATOR, g) ", "
+#define ALL_ACCUMULATORS "{" EARLIER_GROUPS(LIST_GROUP) NAME(last, 0) LATER_OF_LAST(LIST_ACCUMULATOR, last) "}"
+#define READ_ACCUMULATOR(g, i) \
+  if (group == g) __asm__ volatile("mov.b32 %0, " NAME(g, i) ";" : "=" SUM_REGISTER(sums[i / 4][i % 4]) : "n"(kStrip));
+#define READ_GROUP(g) READ_ACCUMULATOR(g, 0) LATER_32(READ_ACCUMULATOR, g)
 
-INLINE void read_accumulators(REAL sums[4][4], int group) { EACH_GROUP(READ_GROUP) }
+#define DECLARE_ACCUMULATORS() __asm__ volatile(EARLIER_GROUPS(DECLARE_GROUP) DECLARE_GROUP(last))
+
+INLINE void read_accumulators(REAL sums[4][4], int strip, int group) {
+  IN_STRIP(strip, EARLIER_GROUPS(READ_GROUP) READ_ACCUMULATOR(last, 0) LATER_OF_LAST(READ_ACCUMULATOR, last))
+}
 
 // Only 16-bit tiles can be read across K.
 #define SIGNS_AND_TRANSPOSES ", 1, 1, " TEXT(A_ACROSS_K) ", " TEXT(B_ACROSS_K)
-#if defined(PRECISION_fp16) || PLANES > 1
+#if A_IS_DECODED
+#define TYPES "k16.f32.bf16.bf16"
+#define FLAGS ", 1, 1, 0"
+#elif defined(PRECISION_fp16) || PLANES > 1
 #define TYPES "k16.f32.f16.f16"
 #define FLAGS SIGNS_AND_TRANSPOSES
 #elif defined(PRECISION_bf16)
@@ -89,17 +116,32 @@ INLINE ulong descriptor(uint tile, int step, bool along_k) {
 #define A_IN_REGISTERS 0
 #endif
 
-// Unless %0 `adds`, the product replaces the accumulators. %1 describes B.
+// Unless %0 `adds`, the product replaces the accumulators. %2 describes B.
 #define WGMMA(a_text)                                                                                  \
   "//@{ .reg .pred adds; setp.ne.b32 adds, %0, 0; wgmma.mma_async.sync.aligned.m64n" TEXT(WIDTH) TYPES \
-      " " ALL_ACCUMULATORS ", " a_text ", %1, adds" FLAGS "; }"
+      " " ALL_ACCUMULATORS ", " a_text ", %2, adds" FLAGS "; }"
+
+// The first of a warp's 16 rows of the block.
+INLINE uint row_of_warp(uint warp, int strip) { return 16 * (strip * BLOCK_WARPS + warp % BLOCK_WARPS); }
 
 INLINE void multiply_tiles(uint a_tile, uint b_tile, uint warp, int adds) {
-  UNROLL for (int step = 0; step < STEPS; ++step) {
-    __asm__ volatile(WGMMA("%2")::"r"(step > 0 ? 1 : adds), "l"(descriptor(b_tile, step, B_ALONG_K)),
-                     "l"(descriptor(a_tile + warp / 4 * 64 * SWIZZLE, step, A_ALONG_K)));
+  UNROLL for (int i = 0; i < STEPS * STRIPS; ++i) {
+    const int step = i / STRIPS, strip = i % STRIPS;
+    const ulong a = descriptor(a_tile + row_of_warp(warp & -4, strip) * SWIZZLE, step, A_ALONG_K);
+    const ulong b = descriptor(b_tile, step, B_ALONG_K);
+    IN_STRIP(strip, __asm__ volatile(WGMMA("%3")::"r"(step > 0 ? 1 : adds), "n"(kStrip), "l"(b), "l"(a)))
   }
 }
+
+// One step of a single strip, for which each lane has four words of A.
+INLINE void multiply_registers(const uint a[4], uint b_tile, int step, int adds) {
+  __asm__ volatile(WGMMA("{%3, %4, %5, %6}")::"r"(adds), "n"(0), "l"(descriptor(b_tile, step, B_ALONG_K)), "r"(a[0]),
+                   "r"(a[1]), "r"(a[2]), "r"(a[3]));
+}
+
+// These stand before and after the products that are waited for together.
+#define OPEN_PRODUCTS() __asm__ volatile("//@wgmma.fence.sync.aligned;")
+#define COMMIT_PRODUCTS() __asm__ volatile("//@wgmma.commit_group.sync.aligned;" ::: "memory")
 
 // Starts the products of a stage's tiles, from this column of the block on. `with_low` asks for the two that have a low
 // plane instead.
@@ -114,17 +156,14 @@ INLINE void start_products(uint tiles, int column, bool with_low, uint warp, int
     __asm__ volatile("ld.shared.b32 %0, [%1];" : "=r"(a[i / 4][i % 4]) : "r"(tiles + place + i / 4 * 8 * SWIZZLE));
   }
 #endif
-  __asm__ volatile("//@wgmma.fence.sync.aligned;");
+  OPEN_PRODUCTS();
 #if A_IN_REGISTERS
-  UNROLL for (int step = 0; step < STEPS; ++step) {
-    __asm__ volatile(WGMMA("{%2, %3, %4, %5}")::"r"(step > 0 ? 1 : adds), "l"(descriptor(b_tile, step, B_ALONG_K)),
-                     "r"(a[step][0]), "r"(a[step][1]), "r"(a[step][2]), "r"(a[step][3]));
-  }
+  UNROLL for (int step = 0; step < STEPS; ++step) multiply_registers(a[step], b_tile, step, step > 0 ? 1 : adds);
 #else
   if (with_low) multiply_tiles(tiles + PLANE_BYTES, b_tile, warp, adds);
   multiply_tiles(tiles, b_tile + with_low * PLANE_BYTES, warp, with_low ? 1 : adds);
 #endif
-  __asm__ volatile("//@wgmma.commit_group.sync.aligned;" ::: "memory");
+  COMMIT_PRODUCTS();
 }
 
 // Waits for the products that were started, all but the newest.

@@ -3,7 +3,7 @@
 // global memory, so that they hide no race in the kernel's local memory from Oclgrind.
 //
 // The layouts say in which lane, and at which place in its registers, an element lies. They follow AMD's Matrix
-// Instruction Calculator, the text of cl_intel_subgroup_matrix_multiply_accumulate, and NVIDIA's PTX ISA.
+// Instruction Calculator and the text of cl_intel_subgroup_matrix_multiply_accumulate.
 
 #if WMMA == 3
 // Both halves of the lanes must hold A and B, so both are read.
@@ -26,12 +26,6 @@
 #define A_PLACE(i, j, k) (int2)(k / (depth / lanes), i * (depth / lanes) + k % (depth / lanes))
 #define B_PLACE(i, j, k) (int2)(j, k)
 #define D_PLACE(i, j) (int2)(j, i)
-#else
-// A register has depth / 8 elements.
-#define IN_REGISTER(number, k) ((number) * (depth / 8) + k % (depth / 8))
-#define A_PLACE(i, j, k) (int2)(i % 8 * 4 + k / (depth / 8) % 4, IN_REGISTER(i / 8 + k / (depth / 2) * 2, k))
-#define B_PLACE(i, j, k) (int2)(j * 4 + k / (depth / 8) % 4, IN_REGISTER(k / (depth / 2), k))
-#define D_PLACE(i, j) (int2)(i % 8 * 4 + j / 2, i / 8 * 2 + j % 2)
 #endif
 
 typedef enum { kFp16, kBf16, kInt8, kUint8 } ModelInput;
@@ -127,16 +121,4 @@ void model_product(__global ModelRegisters* exchange, int lanes, int rows, int c
   })
 #define intel_sub_group_block_read8(p) BLOCK_READ(uint, p)
 #define intel_sub_group_block_read_us8(p) BLOCK_READ(ushort, p)
-#endif
-
-// A macro cannot take assembly apart, so this one knows the names of its operands.
-#if MMA_SYNC
-#if defined(PRECISION_int8)
-#define MMA_MODEL(a, b, d) MODEL(32, 16, 8, 32, kInt8, uint4, uint2, int4, a, b, d)
-#elif defined(PRECISION_bf16)
-#define MMA_MODEL(a, b, d) MODEL(32, 16, 8, 16, kBf16, uint4, uint2, float4, a, b, d)
-#else
-#define MMA_MODEL(a, b, d) MODEL(32, 16, 8, 16, kFp16, uint4, uint2, float4, a, b, d)
-#endif
-#define __asm__(...) vstore4(MMA_MODEL(rows, column, vload4(0, d)), 0, d)
 #endif

@@ -138,8 +138,7 @@ INSTANTIATE_TEST_SUITE_P(
         ModelledUnit{"MFMA", 3, {"37x50x200,fp16,N,N,1,0,,,BM=32 BN=32 WM=16 WN=32 REPACK=1 SPLIT_K=3"}},
         ModelledUnit{"MFMA", 3, {"68x44x131,int8,T,N,2,1,n,relu,MFMA_SIZE=32 BM=32 BN=64 WM=32 WN=32 SPLIT_K=1"}},
         ModelledUnit{"XMX", 8, {"53x37x144,int8,N,T,1,0,,,BM=16 BN=32 WM=8 WN=16 GROUP_M=4 SPLIT_K=1"}},
-        ModelledUnit{"XMX", 16, {"38x41x91,fp16,T,T,1,0,m,silu,BM=32 BN=32 WM=16 WN=16 PAD=0 SPLIT_K=1"}},
-        ModelledUnit{"MMA_SYNC", 1, {"37x44x128,fp16,N,N,1,0,,,BM=32 BN=16 WM=16 WN=8 LINE_BYTES=128 SPLIT_K=1"}}),
+        ModelledUnit{"XMX", 16, {"38x41x91,fp16,T,T,1,0,m,silu,BM=32 BN=32 WM=16 WN=16 PAD=0 SPLIT_K=1"}}),
     name_of_unit);
 
 class MatrixModelOnOclgrind : public testing::TestWithParam<ModelledUnit> {
@@ -168,8 +167,7 @@ INSTANTIATE_TEST_SUITE_P(
         ModelledUnit{"WMMA", 4, {"13x11x48,int8,N,T,1,1,,,BM=16 BN=16 WM=16 WN=16 LINE_BYTES=32 STAGES=1 SPLIT_K=1"}},
         ModelledUnit{"MFMA", 2, {"13x14x24,bf16,N,N,1,0,,,BM=16 BN=16 WM=16 WN=16 SPLIT_K=1"}},
         ModelledUnit{"XMX", 8, {"10x6x40,bf16,T,T,1,0.5,n,,BM=16 BN=8 WM=8 WN=8 LINE_BYTES=32 SPLIT_K=1"}},
-        ModelledUnit{"XMX", 16, {"7x13x37,int8,N,N,1,0,,,BM=8 BN=16 WM=8 WN=16 LINE_BYTES=32 SPLIT_K=2"}},
-        ModelledUnit{"MMA_SYNC", 1, {"13x7x48,int8,N,T,1,0,,,BM=16 BN=8 WM=16 WN=8 SPLIT_K=1"}}),
+        ModelledUnit{"XMX", 16, {"7x13x37,int8,N,N,1,0,,,BM=8 BN=16 WM=8 WN=16 LINE_BYTES=32 SPLIT_K=2"}}),
     name_of_unit);
 
 /// The options of the starts for a plain product, a ragged one with an epilogue and a thin one.

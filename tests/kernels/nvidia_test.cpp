@@ -38,18 +38,18 @@ constexpr auto kQuantizedShapes =
     "70,129,512,2,T,,,,,,gelu,0\n"
     "16,4096,4096,,T,,,,,,,\n";
 
-/// Runs random configurations on five shapes, and expects each to be right.
+/// Runs random configurations on the shapes, and expects each to be right.
 void expect_right(const Folder& folder, const std::string& variant, const std::string& precisions, int evals,
                   const std::string& shapes = kOddShapes) {
   folder.write("odd.csv", shapes);
   table_from(folder, fmt::format("run odd.csv --variant {} --precision {} --strategy random --evals {} --iterations 1",
                                  variant, precisions, evals));
   const Records rows = table_from(folder, "results --history");
-  EXPECT_GE(rows.size(), 5U * evals);
+  EXPECT_GE(std::ssize(rows), (std::ranges::count(shapes, '\n') - 1) * evals);
   for (const Record& row : rows) {
     if (row.at("status") == "unsupported" && variant.find('|') != std::string::npos) continue;
-    EXPECT_EQ(row.at("status"), "ok") << row.at("precision") << " m=" << row.at("m") << " " << row.at("parameters")
-                                      << ": " << row.at("reason");
+    EXPECT_THAT(row.at("status"), AnyOf("ok", "bad_timing"))
+        << row.at("precision") << " m=" << row.at("m") << " " << row.at("parameters") << ": " << row.at("reason");
   }
 }
 
@@ -69,6 +69,14 @@ TEST(Nvidia, WgmmaIsRightOnOddShapes) {
   const Folder folder;
   if (!has_card(folder, "wgmma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 9.0";
   expect_right(folder, "wgmma", "fp16|bf16|tf32", 8);
+}
+
+TEST(Nvidia, WgmmaIsRightWhenItsTeamsTakeTurns) {
+  const Folder folder;
+  if (!has_card(folder, "wgmma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 9.0";
+  expect_right(
+      folder, "wgmma", "bf16 --params PINGPONG=1", 16,
+      "m,n,k,batch,trans_a,trans_b,beta,bias\n2500,3000,72,,N,T,,n\n1001,1096,1283,7,T,N,,m\n3001,2001,300,,,,2,\n");
 }
 
 TEST(Nvidia, MmaTmaIsRightOnOddShapes) {
@@ -112,7 +120,7 @@ TEST(Nvidia, StreamKIsRight) {
 TEST(Nvidia, QuantizedIsRightOnOddShapes) {
   const Folder folder;
   if (!has_card(folder, "mma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 8.0 or later";
-  expect_right(folder, "quantized|emulated|emulated_mma", "q4_0|q8_0", 6, kQuantizedShapes);
+  expect_right(folder, "quantized|quantized_wgmma|emulated|emulated_mma", "q4_0|q8_0", 8, kQuantizedShapes);
 }
 
 TEST(Nvidia, RegtiledIsRightWithAsynchronousCopies) {

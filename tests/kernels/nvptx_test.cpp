@@ -42,7 +42,7 @@ TEST(Nvptx, TheTensorCoreKernelsCompileInEachPrecision) {
   for (const SharedVariant& kernel : built_in_kernels()) {
     if (kernel->manifest->requirements.empty()) continue;
     folder.write("kernel.cl", kernel->source);
-    const bool uses_wgmma = kernel->name == "wgmma" || kernel->name == "emulated";
+    const bool uses_wgmma = kernel->name.ends_with("wgmma") || kernel->name == "emulated";
     for (const Precision precision : kernel->manifest->precisions) {
       for (const Gemm& problem : problems_in(precision)) {
         const VariantSpace options = variant_space(*kernel->manifest, problem, hopper, {});

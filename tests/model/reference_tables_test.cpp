@@ -38,11 +38,6 @@ TEST(ReferenceTables, HaveRowsForTodaysKernels) {
     }
   }
   for (const auto& [kernel, current] : is_current) {
-    // Its speed has changed since the card timed it, so its rows may only suggest configurations.
-    if (kernel.starts_with("emulated on ")) {
-      EXPECT_FALSE(current) << "If the table has been measured again, delete this exception.";
-      continue;
-    }
     EXPECT_TRUE(current) << "The reference table has only times of another version of " << kernel
                          << ", so the library no longer calibrates with them. Measure the table again; or, if the "
                             "kernel is as fast as it was, run `scripts/stamp-reference build/gemmtune KERNEL`.";

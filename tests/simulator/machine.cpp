@@ -59,6 +59,8 @@ void run_group(std::span<Thread> threads) {
     group.has_advanced = false;
     for (std::size_t first = 0; first < threads.size(); first += kLanes)
       run_warp(threads.subspan(first, std::min<std::size_t>(kLanes, threads.size() - first)));
+    for (std::size_t first = 0; first + 4 * kLanes <= threads.size(); first += 4 * kLanes)
+      release(threads.subspan(first, 4 * kLanes), State::at_warpgroup);
     release(threads, State::at_barrier);
     const auto live = std::ranges::find_if(threads, [](const Thread& one) { return one.state != State::done; });
     if (live == threads.end()) return;

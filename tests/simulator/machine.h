@@ -49,7 +49,7 @@ struct Group {
 };
 
 struct Thread {
-  enum class State { running, polling, at_warp, at_barrier, done };
+  enum class State { running, polling, at_warp, at_warpgroup, at_barrier, done };
 
   Group* group = nullptr;
   std::size_t index = 0;

@@ -209,6 +209,8 @@ Handler scalar_handler(const Instruction& in) {
   const std::string& name = in.words[0];
   if (name == "bra") return [](Thread& t, const Instruction& in) { t.next = t.first + in.target; };
   if (name == "ret") return [](Thread& t, const Instruction& /*in*/) { t.state = Thread::State::done; };
+  if (name == "bar" && in.operands.size() == 2)
+    return [](Thread& t, const Instruction& /*in*/) { t.state = Thread::State::at_warpgroup; };
   if (name == "bar" && !in.has("warp"))
     return [](Thread& t, const Instruction& /*in*/) { t.state = Thread::State::at_barrier; };
   if (name == "fence" || name == "setmaxnreg") return [](Thread& /*t*/, const Instruction& /*in*/) {};

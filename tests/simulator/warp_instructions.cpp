@@ -1,4 +1,5 @@
-// The instructions that a warp runs together: shuffles, votes, ldmatrix, mma and wgmma. The layouts are the PTX ISA's.
+// The instructions that a warp runs together: shuffles, votes, moves of matrices, mma and wgmma. The layouts are the
+// PTX ISA's.
 
 #include <cmath>
 #include <optional>
@@ -44,6 +45,31 @@ void load_matrices(Thread& first, const Instruction& in) {
       };
       warp[lane].at(in, 0, matrix) = element(0) | element(1) << 16U;
     }
+  }
+}
+
+using Square = std::array<std::array<std::uint16_t, 8>, 8>;
+
+/// The 8 x 8 matrix of which each lane has two elements in this register of the operand 1.
+Square square_in(Warp warp, const Instruction& in, std::size_t element, bool transposes) {
+  Square square{};
+  for (std::size_t i = 0; i < 64; ++i)
+    (transposes ? square[i % 8][i / 8] : square[i / 8][i % 8]) = warp[i / 2].word(in, 1, element) >> i % 2 * 16;
+  return square;
+}
+
+void transpose_matrix(Thread& first, const Instruction& in) {
+  const Warp warp = warp_of(first);
+  const auto words = std::bit_cast<std::array<std::uint32_t, kLanes>>(square_in(warp, in, 0, true));
+  for (int lane = 0; lane < kLanes; ++lane) warp[lane].at(in, 0) = words[lane];
+}
+
+void store_matrices(Thread& first, const Instruction& in) {
+  const Warp warp = warp_of(first);
+  for (std::size_t matrix = 0; matrix < in.operands[1].registers.size(); ++matrix) {
+    const Square square = square_in(warp, in, matrix, in.has("trans"));
+    for (std::size_t row = 0; row < 8; ++row)
+      std::memcpy(first.group->in_shared(warp[8 * matrix + row].address(in, 0), 16), square[row].data(), 16);
   }
 }
 
@@ -170,6 +196,8 @@ Handler warp_handler(const Instruction& in) {
   if (name == "shfl") return shuffle;
   if (name == "vote" && in.has("any")) return vote;
   if (name == "ldmatrix") return load_matrices;
+  if (name == "stmatrix") return store_matrices;
+  if (name == "movmatrix") return transpose_matrix;
   if (name == "mma") return multiply_registers;
   if (name == "bar" && !in.has("warp")) return nullptr;
   if (name == "bar" || (name == "wgmma" && in.has("fence"))) return [](Thread& /*t*/, const Instruction& /*in*/) {};
