@@ -25,6 +25,8 @@ constexpr int kMostRefusals = 2;
 constexpr double kGainPastLimit = 4;
 /// A large product repays a build much sooner. With the doubts in a score, this keeps its loss below a factor of two.
 constexpr double kGainOfLargePastLimit = 1.6;
+/// Up to a quarter more programs, it asks for less, since a program with few shapes should run each at full speed.
+constexpr double kGainOfLargeNearLimit = 1.15;
 /// A product is large if it has many operations, or takes long because its device is slow or it waits for memory.
 constexpr double kLargeFlops = 1e9;
 constexpr Seconds kLargeTime{100e-6};
@@ -90,7 +92,8 @@ std::optional<int> promises_lacking(const BuiltKernel& program, const Choice& wa
 
 /// Lets the choice share a program if that is better than a build, and returns what that adds to its score.
 double share_program(Choice& choice, std::span<const BuiltKernel> built, bool is_large) {
-  double price = std::log(is_large ? kGainOfLargePastLimit : kGainPastLimit);
+  const bool is_near_limit = 4 * built.size() < 5 * kProgramLimit;
+  double price = std::log(!is_large ? kGainPastLimit : is_near_limit ? kGainOfLargeNearLimit : kGainOfLargePastLimit);
   const BuiltKernel* shared = nullptr;
   for (const BuiltKernel& program : built) {
     const std::optional<int> lacking = promises_lacking(program, choice);

@@ -18,7 +18,7 @@ constexpr double kDoubtOfChange = 0.5;
 /// The best of many predictions tends to be a lucky one, and no measurement has put such a program forward.
 constexpr double kDoubtOfOtherProgram = 0.05;
 
-/// This many of the best candidates are also tried with other tiles.
+/// This many of the best candidates are also tried with other tiles, but only one of each kernel.
 constexpr std::size_t kLeadersAdapted = 2;
 /// A shorter call takes about as long as its launch, whatever its tile.
 constexpr Seconds kShortestAdapted{10e-6};
@@ -35,35 +35,14 @@ bool adapts_launch(const Manifest& manifest, const std::string& name) {
   return std::ranges::count(manifest.adaptable, name) > 0 && std::ranges::count(manifest.launch_only, name) > 0;
 }
 
-bool adapts_program(const Manifest& manifest, const std::string& name) {
-  return std::ranges::count(manifest.adaptable, name) > 0 && std::ranges::count(manifest.launch_only, name) == 0;
-}
-
-/// The candidate with each combination of the values that ask for another program, such as its tile's sizes. The
-/// other parameters change as little as a search's space allows.
+/// The candidate with other tiles.
 std::vector<RankedCandidate> other_programs(const RankedCandidate& leader, const Problem& problem,
                                             const Device& device) {
-  // Each costs a shape's first call a few predictions.
-  constexpr std::size_t kMostCombinations = 256;
   const Manifest& manifest = *leader.candidate.variant->manifest;
-  std::vector<Configuration> wishes{leader.candidate.configuration};
-  for (const Parameter& parameter : manifest.parameters) {
-    if (!adapts_program(manifest, parameter.name) || wishes.size() * parameter.values.size() > kMostCombinations)
-      continue;
-    for (Configuration wish : std::exchange(wishes, {})) {
-      for (const std::int64_t value : parameter.values) {
-        wish[parameter.name] = value;
-        wishes.push_back(wish);
-      }
-    }
-  }
-  if (wishes.size() == 1) return {};
   const Space space = variant_space(manifest, problem, device, {}).space;
   std::vector<RankedCandidate> others;
-  for (const Configuration& wish : wishes) {
-    if (const auto point = space.nearest(wish))
-      others.emplace_back(leader).candidate.configuration = space.configuration(*point);
-  }
+  for (const Point& point : adapted_programs(manifest, space, leader.candidate.configuration))
+    others.emplace_back(leader).candidate.configuration = space.configuration(point);
   return others;
 }
 
@@ -107,7 +86,7 @@ void sort_by_prediction(std::vector<RankedCandidate>& candidates, const Performa
   const Predictions predictions = model.predict(problem);
   std::set<std::string> seen;
   std::vector<RankedCandidate> kept;
-  const auto add = [&](std::vector<RankedCandidate> more, double more_doubt) {
+  const auto add = [&](std::vector<RankedCandidate> more, double least_doubt) {
     for (RankedCandidate& one : more) {
       const Variant& kernel = *one.candidate.variant;
       Configuration fixed = one.candidate.configuration;
@@ -117,8 +96,8 @@ void sort_by_prediction(std::vector<RankedCandidate>& candidates, const Performa
       const auto prediction = adapt(one.candidate, predictions, problem, evidence);
       if (!prediction) continue;
       one.predicted = prediction->time;
-      one.score = std::log(prediction->time.count()) + kDoubt * (1 - prediction->support) +
-                  doubt(one.candidate, *prediction) + more_doubt;
+      one.score = std::log(prediction->time.count()) + std::max(kDoubt * (1 - prediction->support), least_doubt) +
+                  doubt(one.candidate, *prediction);
       kept.push_back(std::move(one));
     }
     std::ranges::stable_sort(kept, {}, &RankedCandidate::score);
@@ -126,8 +105,9 @@ void sort_by_prediction(std::vector<RankedCandidate>& candidates, const Performa
   add(std::move(candidates), 0);
   // The winners of nearby problems have tiles for those, which may leave this one's last wave half empty.
   const std::span leaders = std::span(kept).first(std::min(kLeadersAdapted, kept.size()));
+  std::set<std::string> adapted;
   for (const RankedCandidate& leader : std::vector(leaders.begin(), leaders.end())) {
-    if (leader.predicted > kShortestAdapted)
+    if (leader.predicted > kShortestAdapted && adapted.insert(leader.candidate.variant->name).second)
       add(other_programs(leader, problem, evidence.device()), kDoubtOfOtherProgram);
   }
   candidates = std::move(kept);

@@ -36,9 +36,11 @@ Priced towards(const Point& start, const Space& space, Priced at, const CostOf& 
 
 }  // namespace
 
-std::vector<Point> cheapest_points(const Space& space, const Point& start, const CostOf& cost) {
+std::vector<Point> cheapest_points(const Space& space, const Point& start, const std::vector<Point>& hints,
+                                   const CostOf& cost) {
   Random random(start.size());
   std::set<Priced> sampled{{cost(start), start}};
+  for (const Point& hint : hints) sampled.emplace(cost(hint), hint);
   for (int i = 0; i < kSampledPoints; ++i) {
     const auto point = space.sample(random);
     if (!point) break;

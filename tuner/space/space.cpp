@@ -12,6 +12,8 @@ constexpr double kMostCounted = 2e6;
 constexpr std::int64_t kStepsToEstimate = 100'000;
 /// They take about as long as the walk did.
 constexpr int kDrawsAfterWalk = 1000;
+/// For a point that the caller can do without.
+constexpr std::int64_t kStepsOfShortWalk = 2'000;
 
 }  // namespace
 
@@ -146,10 +148,10 @@ std::optional<Point> Space::sample(Random& random) const {
   }
   Orders orders = listed_orders();
   for (auto& values : orders) std::shuffle(values.begin(), values.end(), random);
-  return first(orders, std::nullopt, 2'000);
+  return first(orders, std::nullopt, kStepsOfShortWalk);
 }
 
-std::optional<Point> Space::nearest(const Configuration& preferred) const {
+Space::Orders Space::orders_from(const Configuration& preferred) const {
   Orders orders = listed_orders();
   for (std::size_t i = 0; i < orders.size(); ++i) {
     const auto wanted = preferred.find(parameters_[i].name);
@@ -158,8 +160,20 @@ std::optional<Point> Space::nearest(const Configuration& preferred) const {
       return std::abs(static_cast<double>(value) - static_cast<double>(wanted->second));
     });
   }
+  return orders;
+}
+
+std::optional<Point> Space::nearest_with(const Configuration& fixed, const Configuration& preferred) const {
+  Orders orders = orders_from(preferred);
+  for (std::size_t i = 0; i < orders.size(); ++i) {
+    if (const auto value = fixed.find(parameters_[i].name); value != fixed.end()) orders[i] = {value->second};
+  }
+  return first(orders, std::nullopt, kStepsOfShortWalk);
+}
+
+std::optional<Point> Space::nearest(const Configuration& preferred) const {
   std::optional<Point> found;
-  const bool is_empty = walk(orders, std::nullopt, kStepsToSearch / 10, [&](const Point& point) {
+  const bool is_empty = walk(orders_from(preferred), std::nullopt, kStepsToSearch / 10, [&](const Point& point) {
     found = point;
     return false;
   });

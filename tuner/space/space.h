@@ -62,6 +62,8 @@ class Space {
 
   /// A valid point that keeps as many of the wish's leading values as it can.
   [[nodiscard]] std::optional<Point> nearest(const Configuration& preferred) const;
+  /// The same among the points with the `fixed` values. It gives up soon.
+  [[nodiscard]] std::optional<Point> nearest_with(const Configuration& fixed, const Configuration& preferred) const;
 
   /// The valid points that differ from this one in a single parameter.
   [[nodiscard]] std::vector<Point> neighbours(const Point& point) const;
@@ -74,6 +76,7 @@ class Space {
   using Orders = std::vector<std::vector<std::int64_t>>;
 
   [[nodiscard]] Orders listed_orders() const;
+  [[nodiscard]] Orders orders_from(const Configuration& preferred) const;
   /// Whether the rules hold that can be judged once the first `set` parameters have values.
   [[nodiscard]] bool allows(const Point& point, std::size_t set) const;
   /// Visits valid points depth first until `visit` returns false or the steps run out. True if it saw all.

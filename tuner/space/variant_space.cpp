@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "tuner/space/manifest/facts.h"
 
@@ -132,6 +133,29 @@ VariantSpace variant_space(const Manifest& manifest, const Problem& problem, con
     options.may_hide_starts = !options.allowed.is_known_to_be_empty();
   }
   return options;
+}
+
+std::vector<Point> adapted_programs(const Manifest& manifest, const Space& space, const Configuration& configuration) {
+  // Each costs a shape's first call a few predictions.
+  constexpr std::size_t kMostCombinations = 256;
+  std::vector<Configuration> combinations(1);
+  for (const auto& [name, values] : space.parameters()) {
+    if (std::ranges::count(manifest.adaptable, name) == 0 || std::ranges::count(manifest.launch_only, name) > 0 ||
+        combinations.size() * values.size() > kMostCombinations)
+      continue;
+    for (Configuration combination : std::exchange(combinations, {})) {
+      for (const std::int64_t value : values) {
+        combination[name] = value;
+        combinations.push_back(combination);
+      }
+    }
+  }
+  std::vector<Point> points;
+  for (const Configuration& combination : combinations) {
+    if (combination.empty()) break;
+    if (const auto point = space.nearest_with(combination, configuration)) points.push_back(*point);
+  }
+  return points;
 }
 
 }  // namespace gemmtune

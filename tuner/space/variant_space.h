@@ -34,4 +34,8 @@ bool suits(const Manifest& manifest, const Problem& problem, const Device& devic
 VariantSpace variant_space(const Manifest& manifest, const Problem& problem, const Device& device,
                            const Overrides& overrides);
 
+/// The configuration with each combination of the adaptable values that ask for another program, such as its tile's
+/// sizes. The other parameters change as little as the space allows, and a combination that it rules out is left out.
+std::vector<Point> adapted_programs(const Manifest& manifest, const Space& space, const Configuration& configuration);
+
 }  // namespace gemmtune

@@ -121,8 +121,9 @@ void ProblemSearch::suggest_warm_starts(const PerformanceModel& model) {
       const auto predicted = predictions.of({entry.variant, space.configuration(point)});
       return (predicted ? predicted->time : kForever).count();
     };
-    for (const Point& point : cheapest_points(space, entry.options.starts.front(), time_at))
-      variant.strategy->suggest(point);
+    const Point& start = entry.options.starts.front();
+    const std::vector<Point> tiles = adapted_programs(*entry.variant->manifest, space, space.configuration(start));
+    for (const Point& point : cheapest_points(space, start, tiles, time_at)) variant.strategy->suggest(point);
   }
 }
 
