@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "kernels/registry.h"
 #include "report/analysis/ceilings.h"
 #include "report/tables/cost_tables.h"
 #include "results/ranking/results.h"
@@ -20,31 +21,34 @@
 namespace gemmtune {
 namespace {
 
-/// No portable loop reaches a vendor's matrix units. The variants that require such a device do, on a large product.
+/// No portable loop reaches a vendor's matrix units. The variants that require such a device do, on a large product, so
+/// the one with the highest priority is timed for each precision.
 std::vector<Probe> tensor_core_peaks(const Device& device, const std::vector<Device>& machine,
                                      const std::vector<Precision>& precisions) {
-  const Catalog catalog;
+  std::vector<SharedVariant> kernels = built_in_kernels();
+  std::ranges::stable_sort(kernels, std::greater(), [](const SharedVariant& one) { return one->manifest->priority; });
   const auto executor = start_pool(machine);
-  std::vector<Probe> probes;
-  for (const SharedVariant& variant : catalog.variants()) {
-    const auto& manifest = variant->manifest;
-    if (!manifest || manifest->requirements.empty()) continue;
-    for (const Precision precision : manifest->precisions) {
-      if (std::ranges::count(precisions, precision) == 0) continue;
-      const Problem problem =
-          with_tight_defaults({.precision = precision, .m = 8192, .n = 8192, .k = 8192, .b = {Transpose::plain}});
-      const VariantSpace options = variant_space(*manifest, problem, device, {});
+  for (const Precision precision : precisions) {
+    const Problem problem =
+        with_tight_defaults({.precision = precision, .m = 8192, .n = 8192, .k = 8192, .b = {Transpose::plain}});
+    for (const SharedVariant& kernel : kernels) {
+      const Manifest& manifest = *kernel->manifest;
+      if (manifest.requirements.empty() || !suits(manifest, problem, device)) continue;
+      const VariantSpace options = variant_space(manifest, problem, device, {});
       if (options.starts.empty() || !why_too_large(problem, device).empty()) continue;
       executor->submit(
-          {Action::measure, device, problem, {variant, options.space.configuration(options.starts.front())}});
-      const auto outcome = executor->wait(now() + kForever);
-      if (!outcome) return probes;
-      probes.push_back({.subject = name_of(precision),
-                        .method = variant->name,
-                        .flops = flops(problem),
-                        .time = estimate(outcome->measurement.samples).median,
-                        .failure = outcome->measurement.reason});
+          {Action::measure, device, problem, {kernel, options.space.configuration(options.starts.front())}});
+      break;
     }
+  }
+  std::vector<Probe> probes;
+  while (const auto outcome = executor->wait(now() + kForever)) {
+    const auto& [task, measurement] = *outcome;
+    probes.push_back({.subject = name_of(task.problem.precision()),
+                      .method = task.candidate.variant->name,
+                      .flops = flops(task.problem),
+                      .time = estimate(measurement.samples).median,
+                      .failure = measurement.reason});
   }
   return probes;
 }
