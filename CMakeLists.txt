@@ -76,6 +76,10 @@ target_compile_definitions(gemmtune_runtime PRIVATE GEMMTUNE_VERSION="${PROJECT_
 foreach(module check measure offload search)
   target_compile_options(gemmtune_${module} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 endforeach()
+# These only direct the work of the others, and compile a quarter faster so.
+foreach(module app bench cli workers)
+  target_compile_options(gemmtune_${module} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+endforeach()
 # The CSV parser's header trips this warning once its code is inlined.
 target_compile_options(gemmtune_sweep PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-truncation>)
 

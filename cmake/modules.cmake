@@ -6,13 +6,13 @@ target_compile_options(gemmtune_settings INTERFACE -Wall -Wextra -Wpedantic -Wno
   $<$<BOOL:${GEMMTUNE_WERROR}>:-Werror>)
 
 # Makes the library gemmtune_NAME from a folder's sources. Further arguments are what it links to.
-# Nearly all of a compiler's time goes into the libraries' headers, so the sources are compiled ten at a time, and their
+# Nearly all of a compiler's time goes into the libraries' headers, so the sources are compiled 20 at a time, and their
 # private names must differ.
 function(gemmtune_module name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/(main|mpi_[a-z]+)\\.cpp$")
   add_library(gemmtune_${name} STATIC ${sources})
-  set_target_properties(gemmtune_${name} PROPERTIES UNITY_BUILD ON)
+  set_target_properties(gemmtune_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
   target_link_libraries(gemmtune_${name} PUBLIC gemmtune_settings ${ARGN})
   set_property(GLOBAL APPEND PROPERTY GEMMTUNE_MODULES gemmtune_${name})
 endfunction()

@@ -104,8 +104,7 @@ Fields sweep_fields(const Problem& problem, const std::string& name) {
     const bool applies = problem.gemm() != nullptr || column == "precision";
     fields.push_back({field.name, applies ? value : Datum(), column != "precision" && is_default(field, gemm)});
   }
-  fields.push_back({"cache", name_of(problem.cache), problem.cache == Cache::warm});
-  return fields;
+  return std::move(fields) + Fields{{"cache", name_of(problem.cache), problem.cache == Cache::warm}};
 }
 
 Fields problem_fields(const Problem& problem, const std::string& name) {
