@@ -1,5 +1,5 @@
 /* Times the host's sgemm_ on a square product. It knows nothing of gemmtune: run it alone, and then as
- * `gemmtune exec -- time_blas`. Usage: time_blas SIZE SECONDS, where the calls of the first half are not counted. */
+ * `gemmtune exec -- time_blas`. Usage: time_blas SIZE SECONDS. It prints the median of the second half. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -14,6 +14,10 @@ static double seconds_now(void) {
   return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+static int compare(const void* first, const void* second) {
+  return (*(const double*)first > *(const double*)second) - (*(const double*)first < *(const double*)second);
+}
+
 int main(int count, char** words) {
   const int size = count == 3 ? atoi(words[1]) : 0;
   const size_t elements = (size_t)size * (size_t)size;
@@ -23,16 +27,20 @@ int main(int count, char** words) {
 
   const float one = 1, zero = 0;
   const int calls_per_reading = size < 100 ? 1000 : 1;
-  double each = 0;
+  enum { kLeastReadings = 3, kMostReadings = 1 << 16 };
+  static double readings[kMostReadings];
+  size_t taken = 0;
   for (int half = 0; half < 2; ++half) {
-    const double start = seconds_now();
-    double calls = 0;
+    const double end = seconds_now() + atof(words[2]) / 2;
+    taken = 0;
     do {
-      for (int call = 0; call < calls_per_reading; ++call, ++calls)
+      const double start = seconds_now();
+      for (int call = 0; call < calls_per_reading; ++call)
         sgemm_("N", "N", &size, &size, &size, &one, a, &size, a + elements, &size, &zero, a + 2 * elements, &size);
-    } while (seconds_now() - start < atof(words[2]) / 2);
-    each = (seconds_now() - start) / calls;
+      readings[taken++] = (seconds_now() - start) / calls_per_reading;
+    } while (taken < kLeastReadings || (seconds_now() < end && taken < kMostReadings));
   }
-  printf("later calls: %.6g ms\n", 1e3 * each);
+  qsort(readings, taken, sizeof *readings, compare);
+  printf("later calls: %.6g ms\n", 1e3 * readings[taken / 2]);
   free(a);
 }

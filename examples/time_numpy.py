@@ -10,9 +10,10 @@ import time
 
 import numpy as np
 
-# Long enough for a device to be opened and a kernel to be built.
-FIRST_SECONDS = 8
-SAMPLES = 7
+# Long enough for a device to be opened and a kernel to be built, even if the host is slow.
+FIRST_SECONDS = 6
+FIRST_CALLS = 3
+SAMPLES = 5
 
 
 def main(size: str, dtype: str, kind: str = "product") -> int:
@@ -25,14 +26,14 @@ def main(size: str, dtype: str, kind: str = "product") -> int:
         return time.perf_counter() - start
 
     first_calls, spent = 0, 0.0
-    while spent < FIRST_SECONDS:
+    while spent < FIRST_SECONDS or first_calls < FIRST_CALLS:
         first_calls, spent = first_calls + 1, spent + seconds_of_a_call()
     median = statistics.median(seconds_of_a_call() for _ in range(SAMPLES))
 
     column = right[:, -1].astype(np.float64)
     error = np.abs((left @ right)[:, -1] - left.astype(np.float64) @ column) / (np.abs(left) @ np.abs(column))
     is_right = error.max() < int(size) * np.finfo(dtype).eps
-    print(f"first {FIRST_SECONDS} s: {first_calls} calls\nlater calls: {median * 1e3:.4g} ms")
+    print(f"first {spent:.0f} s: {first_calls} calls\nlater calls: {median * 1e3:.4g} ms")
     print("result:", "right" if is_right else "WRONG")
     return 0 if is_right else 1
 
