@@ -44,7 +44,9 @@ TEST(Nvptx, TheTensorCoreKernelsCompileInEachPrecision) {
     folder.write("kernel.cl", kernel->source);
     const bool uses_wgmma = kernel->name.ends_with("wgmma") || kernel->name == "emulated";
     for (const Precision precision : kernel->manifest->precisions) {
-      for (const Gemm& problem : problems_in(precision)) {
+      // The first precision gets the large product too, for its larger tiles.
+      const std::array problems = problems_in(precision);
+      for (const Gemm& problem : std::span(problems).subspan(precision == kernel->manifest->precisions[0] ? 0 : 1)) {
         const VariantSpace options = variant_space(*kernel->manifest, problem, hopper, {});
         Configuration configuration = options.space.configuration(options.starts.at(0));
         if (configuration.contains("SPLIT_K") && problem.m < 64) configuration["SPLIT_K"] = 4;

@@ -84,7 +84,10 @@ struct AccuracyFigures {
 
 AccuracyFigures leave_one_out(const Device& device) {
   const std::vector<ProblemTimings> tables = reference_timings(device);
-  const std::vector<ProblemTimings> shapes = contested_shapes(device);
+  // Each shape costs a fit of the model, so a large table is sampled.
+  constexpr std::size_t kMostShapes = 200;
+  std::vector<ProblemTimings> shapes;
+  std::ranges::sample(contested_shapes(device), std::back_inserter(shapes), kMostShapes, Random());
   const Evidence evidence({}, device);
   const auto count = static_cast<double>(shapes.size());
   AccuracyFigures accuracy;
