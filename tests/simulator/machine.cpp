@@ -54,13 +54,14 @@ void run_warp(std::span<Thread> warp) {
 }
 
 void run_group(std::span<Thread> threads) {
+  constexpr std::size_t kWarpgroupItems = 128;
   Group& group = *threads[0].group;
   for (;;) {
     group.has_advanced = false;
     for (std::size_t first = 0; first < threads.size(); first += kLanes)
       run_warp(threads.subspan(first, std::min<std::size_t>(kLanes, threads.size() - first)));
-    for (std::size_t first = 0; first + 4 * kLanes <= threads.size(); first += 4 * kLanes)
-      release(threads.subspan(first, 4 * kLanes), State::at_warpgroup);
+    for (std::size_t first = 0; first + kWarpgroupItems <= threads.size(); first += kWarpgroupItems)
+      release(threads.subspan(first, kWarpgroupItems), State::at_warpgroup);
     release(threads, State::at_barrier);
     const auto live = std::ranges::find_if(threads, [](const Thread& one) { return one.state != State::done; });
     if (live == threads.end()) return;
