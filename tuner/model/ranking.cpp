@@ -39,6 +39,8 @@ bool adapts_launch(const Manifest& manifest, const std::string& name) {
 std::vector<RankedCandidate> other_programs(const RankedCandidate& leader, const Problem& problem,
                                             const Device& device) {
   const Manifest& manifest = *leader.candidate.variant->manifest;
+  if (std::ranges::all_of(manifest.adaptable, [&](const std::string& name) { return adapts_launch(manifest, name); }))
+    return {};
   const Space space = variant_space(manifest, problem, device, {}).space;
   std::vector<RankedCandidate> others;
   for (const Point& point : adapted_programs(manifest, space, leader.candidate.configuration))
