@@ -26,7 +26,6 @@
 // A narrow instruction is no faster than one of 32 columns. The planes' tiles follow each other, so it takes all three.
 #define STACKED (WIDTH > BN)
 #define TILE_BLOCKS (BK / B_BLOCK)
-#define GROUPS ((BN + 31) / 32)
 
 // An item splits four steps of a row, and puts them in the order in which read_quants() finds the quants.
 __kernel void split_rows(int m, int k, __global const float* restrict a, int lda, long stride_a,

@@ -5,8 +5,9 @@
 
 #include "tma_pipeline.cl"
 
-// The strips of 64 rows that a warpgroup owns.
+// The strips of 64 rows that a warpgroup owns, and the groups of 32 columns in each.
 #define STRIPS (BM / (16 * BLOCK_WARPS))
+#define GROUPS ((BN + 31) / 32)
 
 #define TEXT_(value) #value
 #define TEXT(value) TEXT_(value)

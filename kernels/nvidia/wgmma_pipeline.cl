@@ -25,7 +25,6 @@
 #endif
 
 // A warp's 16 rows of each strip, in groups of 32 columns.
-#define GROUPS ((BN + 31) / 32)
 typedef REAL Accumulators[STRIPS * GROUPS][4][4];
 
 INLINE void multiply_block(Accumulators accumulators, uint ring, uint warp, int depth, PipelineState* state) {
