@@ -8,6 +8,7 @@
 // WM, WN      a sub-group's rows and columns
 // LINE_BYTES  bytes of each row of A and column of B in local memory, and so the depth BK
 // STAGES      buffers in local memory; a second one saves a barrier
+// EARLY       fill the second buffer halfway through the first, which keeps the unit busy but needs more registers
 // PAD         chunks between the slabs in local memory (see local_tiles.cl)
 // REPACK      pack an operand that lies across K first, or else transpose it on its way into local memory
 // SPLIT_K     blocks that share their K (see split_k.cl)
@@ -48,31 +49,25 @@
 #endif
 
 #include "local_tiles.cl"
+#include "strips.cl"
 
-#define TILES_DOWN (WM / TILE_M)
-#define TILES_ACROSS (WN / TILE_N)
-#define LANE_SUMS (TILE_M * TILE_N / LANES)
+// A turn multiplies one row of a sub-group's tiles by one step.
+#define MIDDLE_TURN ((CHUNKS / STEP_CHUNKS * TILES_DOWN - 1) / 2)
 
-INLINE void store_tile(const Output* out, Sums sums[TILES_DOWN][TILES_ACROSS], long2 corner, int tile) {
-  const int i = tile / TILES_ACROSS, j = tile % TILES_ACROSS;
-  UNROLL for (int sum = 0; sum < LANE_SUMS; ++sum) {
-    const uint2 place = place_of_sum(LANE, sum);
-    const long row = corner.x + i * TILE_M + place.x;
-    const long column = corner.y + j * TILE_N + place.y;
-    if (row < out->m && column < out->n) store_element(out, row, column, ((REAL*)&sums[i][j])[sum]);
-  }
+INLINE void fetch_tiles(Stream* rows, Stream* columns, int steps_left) {
+  if (steps_left <= 0) return;
+  fetch_tile(rows, A_TILE, steps_left);
+  fetch_tile(columns, B_TILE, steps_left);
 }
 
-// Intel's compiler refuses to unroll a loop over the stores of all tiles, and would then keep the sums in memory.
-#define STORE_1(tile) \
-  if ((tile) < TILES_DOWN * TILES_ACROSS) store_tile(&out, sums, corner, tile);
-#define STORE_4(tile) STORE_1(tile) STORE_1(tile + 1) STORE_1(tile + 2) STORE_1(tile + 3)
-#define STORE_16(tile) STORE_4(tile) STORE_4(tile + 4) STORE_4(tile + 8) STORE_4(tile + 12)
-#define STORE_64(tile) STORE_16(tile) STORE_16(tile + 16) STORE_16(tile + 32) STORE_16(tile + 48)
+INLINE void put_tiles(const Stream* rows, const Stream* columns, __local uint4* stage) {
+  put_tile(rows, A_TILE, stage);
+  put_tile(columns, B_TILE, stage + CHUNKS * A_SLAB);
+}
 
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) KERNEL_ATTRIBUTES void gemm(GEMM_ARGUMENTS, GRID_ARGUMENTS,
                                                                                         int pack_a, int pack_b) {
-  __local uint4 memory[STAGES * STAGE_CHUNKS];
+  __local uint4 memory[LOCAL_BYTES / 16];
   const Grid grid = GRID(m, n);
   const Block block = block_at(&grid, get_group_id(0));
   Stream rows, columns;
@@ -83,21 +78,23 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) KERNEL_ATTRIBUTES vo
 
   Sums sums[TILES_DOWN][TILES_ACROSS];
   UNROLL for (int i = 0; i < TILES_DOWN; ++i) { UNROLL for (int j = 0; j < TILES_ACROSS; ++j) sums[i][j] = 0; }
+  // fetch_tiles() would test the depth, which here costs NVIDIA's compiler its best schedule for the loop.
   fetch_tile(&rows, A_TILE, block.depth);
   fetch_tile(&columns, B_TILE, block.depth);
+  if (EARLY) {
+    put_tiles(&rows, &columns, memory);
+    fetch_tiles(&rows, &columns, block.depth - BK);
+  }
   uint stage = 0;
 
 #pragma unroll 1
   for (int left = block.depth; left > 0; left -= BK) {
     __local uint4* a_tile = memory + stage * STAGE_CHUNKS;
     __local uint4* b_tile = a_tile + CHUNKS * A_SLAB;
-    put_tile(&rows, A_TILE, a_tile);
-    put_tile(&columns, B_TILE, b_tile);
+    stage = (stage + 1) % STAGES;
+    if (!EARLY) put_tiles(&rows, &columns, a_tile);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (left > BK) {
-      fetch_tile(&rows, A_TILE, left - BK);
-      fetch_tile(&columns, B_TILE, left - BK);
-    }
+    if (!EARLY) fetch_tiles(&rows, &columns, left - BK);
     UNROLL for (int chunk = 0; chunk < CHUNKS; chunk += STEP_CHUNKS) {
       FragmentB of_b[TILES_ACROSS];
       UNROLL for (int j = 0; j < TILES_ACROSS; ++j) {
@@ -105,17 +102,19 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) KERNEL_ATTRIBUTES vo
       }
       UNROLL for (int i = 0; i < TILES_DOWN; ++i) {
         const FragmentA of_a = read_a(a_tile + place_in(A_TILE, own_row + i * TILE_M, chunk), A_SLAB, LANE);
+        if (EARLY && chunk / STEP_CHUNKS * TILES_DOWN + i == MIDDLE_TURN && left > BK) {
+          put_tiles(&rows, &columns, memory + stage * STAGE_CHUNKS);
+          fetch_tiles(&rows, &columns, left - 2 * BK);
+        }
         UNROLL for (int j = 0; j < TILES_ACROSS; ++j) sums[i][j] = multiply(of_a, of_b[j], sums[i][j]);
       }
     }
     if (STAGES == 1) barrier(CLK_LOCAL_MEM_FENCE);
-    stage = (stage + 1) % STAGES;
   }
 
   // PLAIN_STORES promises that beta is 0 and that K is not split.
   Output out = PARTIAL_OUTPUT(block.product, !PLAIN_STORES && part_count > 1,
                               PARTS + (block.product * part_count + block.part) * m * n);
   if (PLAIN_STORES) out.beta = 0;
-  const long2 corner = (long2)(block.row, block.column) + (long2)(own_row, own_column);
-  STORE_64(0);
+  store_strips(&out, sums, (long2)(block.row, block.column) + (long2)(own_row, own_column), (__local REAL*)memory);
 }

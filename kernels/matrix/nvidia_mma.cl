@@ -1,8 +1,8 @@
-// NVIDIA's mma.sync, with which 32 lanes multiply a tile of 8 x 16. It lets this kernel be timed against `mma`.
+// NVIDIA's mma.sync, with which 32 lanes multiply a tile of 16 x 16 in two halves. It lets this kernel be timed against
+// `mma`.
 //
-// The instruction gets B as its first operand, so that eight lanes store neighbouring elements. Lane L then has columns
-// L / 4 and eight further on of B and C, and row L / 4 of A. Each of four neighbours holds other steps of K, and two
-// rows of C.
+// The instruction gets B as its first operand. Lane L then has columns L / 4 and eight further on of B and C, and row
+// L / 4 of each half of A. Each of four neighbours holds other steps of K, and two rows of each half of C.
 
 #pragma once
 
@@ -19,9 +19,9 @@
 #define SUM "+r"
 #endif
 
-typedef JOIN(REAL, 4) Sums;
+typedef JOIN(REAL, 8) Sums;
 typedef uint4 FragmentA;
-typedef uint8 FragmentB;
+typedef uint4 FragmentB;
 
 // Each eight lanes name the lines of one square, and every lane gets a word of each of the four.
 INLINE uint4 read_squares(__local const uint4* line) {
@@ -34,24 +34,25 @@ INLINE uint4 read_squares(__local const uint4* line) {
 }
 
 INLINE FragmentA read_a(__local const uint4* first, uint slab, uint lane) {
-  return read_squares(first + lane / 8 * slab + lane % 8);
+  return read_squares(first + lane / 8 % 2 * slab + lane / 16 * 8 + lane % 8);
 }
 
 INLINE FragmentB read_b(__local const uint4* first, uint slab, uint lane) {
-  first += lane / 16 * slab + lane % 16;
-  return (uint8)(read_squares(first), read_squares(first + 2 * slab));
+  return read_squares(first + lane / 16 * slab + lane % 16);
+}
+
+INLINE JOIN(REAL, 4) multiply_eight_rows(uint2 rows, FragmentB b, JOIN(REAL, 4) sums) {
+  REAL d[4] = {sums.x, sums.y, sums.z, sums.w};
+  __asm__("mma.sync.aligned." SHAPE " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+          : SUM(d[0]), SUM(d[1]), SUM(d[2]), SUM(d[3])
+          : "r"(b.x), "r"(b.y), "r"(b.z), "r"(b.w), "r"(rows.x), "r"(rows.y));
+  return (JOIN(REAL, 4))(d[0], d[1], d[2], d[3]);
 }
 
 INLINE Sums multiply(FragmentA a, FragmentB b, Sums sums) {
-  REAL d[4] = {sums.x, sums.y, sums.z, sums.w};
-  UNROLL for (int i = 0; i < 2; ++i) {
-    const uint4 columns = i == 0 ? b.lo : b.hi;
-    const uint2 row = i == 0 ? a.lo : a.hi;
-    __asm__("mma.sync.aligned." SHAPE " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-            : SUM(d[0]), SUM(d[1]), SUM(d[2]), SUM(d[3])
-            : "r"(columns.x), "r"(columns.y), "r"(columns.z), "r"(columns.w), "r"(row.x), "r"(row.y));
-  }
-  return (Sums)(d[0], d[1], d[2], d[3]);
+  return (Sums)(multiply_eight_rows(a.lo, b, sums.lo), multiply_eight_rows(a.hi, b, sums.hi));
 }
 
-INLINE uint2 place_of_sum(uint lane, uint sum) { return (uint2)(lane % 4 * 2 + sum % 2, lane / 4 + sum / 2 * 8); }
+INLINE uint2 place_of_sum(uint lane, uint sum) {
+  return (uint2)(sum / 4 * 8 + lane % 4 * 2 + sum % 2, lane / 4 + sum / 2 % 2 * 8);
+}

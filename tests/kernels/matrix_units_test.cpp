@@ -132,7 +132,7 @@ TEST_P(MatrixModel, MatchesTheReferenceOnOddShapes) { expect_right_and_clean(Get
 INSTANTIATE_TEST_SUITE_P(
     Units, MatrixModel,
     testing::Values(
-        ModelledUnit{"WMMA", 3, {"101x70x104,fp16,N,N,1,0,,,BM=96 BN=32 WM=48 WN=16 LINE_BYTES=32 SPLIT_K=1"}},
+        ModelledUnit{"WMMA", 3, {"101x70x104,fp16,N,N,1,0,,,BM=96 BN=32 WM=48 WN=16 LINE_BYTES=32 EARLY=1 SPLIT_K=1"}},
         ModelledUnit{"WMMA", 4, {"35x41x77,bf16,T,N,2,0.5,n,gelu,BM=32 BN=32 WM=16 WN=32 STAGES=1 SPLIT_K=2"}},
         ModelledUnit{"MFMA", 1, {"70x45x72,bf16,T,T,1,1,m,,MFMA_SIZE=32 BM=64 BN=32 WM=32 WN=32 LINE_BYTES=32 PAD=4"}},
         ModelledUnit{"MFMA", 3, {"37x50x200,fp16,N,N,1,0,,,BM=32 BN=32 WM=16 WN=32 REPACK=1 SPLIT_K=3"}},
@@ -166,7 +166,7 @@ INSTANTIATE_TEST_SUITE_P(
         ModelledUnit{"WMMA", 3, {"12x12x35,int8,T,N,1,0,,,BM=16 BN=16 WM=16 WN=16 LINE_BYTES=32 SPLIT_K=1"}},
         ModelledUnit{"WMMA", 4, {"13x11x48,int8,N,T,1,1,,,BM=16 BN=16 WM=16 WN=16 LINE_BYTES=32 STAGES=1 SPLIT_K=1"}},
         ModelledUnit{"MFMA", 2, {"13x14x24,bf16,N,N,1,0,,,BM=16 BN=16 WM=16 WN=16 SPLIT_K=1"}},
-        ModelledUnit{"XMX", 8, {"10x6x40,bf16,T,T,1,0.5,n,,BM=16 BN=8 WM=8 WN=8 LINE_BYTES=32 SPLIT_K=1"}},
+        ModelledUnit{"XMX", 8, {"10x6x40,bf16,T,T,1,0.5,n,,BM=16 BN=8 WM=8 WN=8 LINE_BYTES=32 EARLY=1 SPLIT_K=1"}},
         ModelledUnit{"XMX", 16, {"7x13x37,int8,N,N,1,0,,,BM=8 BN=16 WM=8 WN=16 LINE_BYTES=32 SPLIT_K=2"}}),
     name_of_unit);
 

@@ -78,8 +78,8 @@ const std::vector<SimulatedRows> kSimulatedRows{
       "130x136x512,q8_0,N,T,1,0,n,STREAM_K=1"}},
     {"matrix",
      "matrix",
-     {"37x44x128,fp16,N,N,1,0,none,BM=32 BN=16 WM=8 WN=16 LINE_BYTES=128",
-      "13x7x48,int8,N,T,1,0,none,BM=16 BN=16 WM=8 WN=16"}},
+     {"37x44x128,fp16,N,N,1,0,none,BM=32 BN=32 WM=16 WN=32 LINE_BYTES=64 EARLY=1 SPLIT_K=1",
+      "13x7x48,int8,N,T,1,0,none,BM=16 BN=16 WM=16 WN=16"}},
     {"regtiled", "regtiled", {"131x67x101,fp32,N,T,1,0.5,m,ASYNC=1"}},
 };
 
