@@ -49,6 +49,39 @@ TEST(Dispatch, ASlowFirstCallDoesNotCondemnTheDevice) {
   EXPECT_NEAR(time_of_calls(dispatch, 10, 1, 0.1, 0.1), 1, 1e-9);
 }
 
+TEST(Dispatch, TriesADeviceAtOnceThatWasMeasuredOnABusyHost) {
+  Dispatch dispatch;
+  EXPECT_NEAR(time_of_calls(dispatch, 20, 0.008, 0.002, 0.03), 0.008 + 19 * 0.002, 1e-9);
+}
+
+TEST(Dispatch, SoonStopsTryingADeviceThatIsAsSlowAsItSeems) {
+  Dispatch dispatch;
+  EXPECT_LT(time_of_calls(dispatch, 1000, 0.008, 0.03, 0.03), 1.01 * 1000 * 0.008 + 0.25);
+}
+
+TEST(Dispatch, FindsAndKeepsADeviceThatIsSlowWhileTheHostsThreadsSpin) {
+  const Dispatch::Work work = cube(1000);
+  const Seconds host(0.002);
+  const Seconds modelled(0.005);
+  Dispatch dispatch;
+  dispatch.note_host_time(work, host);
+  Seconds total{};
+  Seconds since_host{};
+  for (int call = 0; call < 50'000; ++call) {
+    if (dispatch.choose(*dispatch.host_time(work), dispatch.device_time(work, modelled), {}) == Side::device) {
+      const Seconds time(since_host < Seconds(0.15) ? 0.01 : 0.001);
+      dispatch.note_device_time(work, modelled, time);
+      total += time;
+      since_host += time;
+    } else {
+      dispatch.note_host_time(work, host);
+      total += host;
+      since_host = {};
+    }
+  }
+  EXPECT_LT(total.count(), 1.03 * 50'000 * 0.001);
+}
+
 TEST(Dispatch, ReturnsToADeviceThatWasBusyForAWhile) {
   Dispatch dispatch;
   time_of_calls(dispatch, 10, 1, 2, 0.1);

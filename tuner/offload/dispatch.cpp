@@ -45,8 +45,13 @@ Side Dispatch::choose(Seconds host, Seconds device, Seconds preparation) {
   // A trial is never taken to be free, or a tie would be tried at every call.
   const Seconds loss =
       std::max(abs(host - device), (kLeastGain - 1) * host) + (is_device_faster ? Seconds::zero() : preparation);
-  const bool is_trial = loss <= allowance_;
+  // A trial of the host wakes its threads, so it must leave enough for the way back.
+  const Seconds needed = is_device_faster    ? loss + kTrialOfDevice
+                         : is_trying_device_ ? loss
+                                             : std::max(loss, kTrialOfDevice);
+  const bool is_trial = needed <= allowance_;
   if (is_trial) allowance_ -= loss;
+  is_trying_device_ = is_trial && !is_device_faster;
   return is_device_faster != is_trial ? Side::device : Side::host;
 }
 

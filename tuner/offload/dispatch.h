@@ -49,6 +49,10 @@ class Dispatch {
     double before_;
   };
 
+  /// After a product, a BLAS library's threads spin on every core for up to 0.2 s, and transfers are several times
+  /// slower meanwhile. So a device is tried on call after call, until this much is lost. The first such trial is free.
+  static constexpr Seconds kTrialOfDevice{0.25};
+
   using Kind = decltype(Work::kind);
 
   [[nodiscard]] double correction(const Work& work) const;
@@ -57,7 +61,8 @@ class Dispatch {
   std::map<Precision, double> best_host_rates_;
   std::map<Kind, Estimate> corrections_;  ///< The measured times as multiples of the modelled ones.
   std::map<Precision, Estimate> latest_corrections_;
-  Seconds allowance_{};  ///< What may still be lost in trying the slower side.
+  Seconds allowance_ = kTrialOfDevice;  ///< What may still be lost in trying the slower side.
+  bool is_trying_device_ = false;
 };
 
 }  // namespace gemmtune

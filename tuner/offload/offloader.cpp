@@ -141,12 +141,13 @@ HostOutcome Offloader::serve(const HostProducts& products, HostGemm host) {
   return {handling, true};
 }
 
-void Offloader::expect(const HostProducts& products) {
+void Offloader::expect(const HostProducts& products, double host_seconds) {
   failure_of([&] {
     // By the job's time the call has returned, and its lists of addresses may be gone.
     HostProducts like = products;
     like.is_listed = false;
     const std::scoped_lock lock(mutex_);
+    if (host_seconds > 0) dispatch_.note_host_time({product_at(like, 0), like.flops()}, Seconds(host_seconds));
     prepare([this, like] { advance(route_for(like).problem, Stage::built); });
   });
 }
@@ -155,7 +156,8 @@ void Offloader::note_host_time(const HostProducts& products, double seconds) {
   failure_of([&] {
     const Dispatch::Work work(product_at(products, 0), products.flops());
     const std::scoped_lock lock(mutex_);
-    dispatch_.note_host_time(work, Seconds(seconds));
+    // Opening a device or building a kernel takes a core from the host's threads, which can halve their speed.
+    if (preparations_ == 0 || !dispatch_.host_time(work)) dispatch_.note_host_time(work, Seconds(seconds));
   });
 }
 

@@ -16,7 +16,7 @@ class Offloader final : public Offload {
   Offloader(const Chooser& chooser, QueueTable& queues, const OffloadSettings& settings);
 
   HostOutcome serve(const HostProducts& products, HostGemm host) override;
-  void expect(const HostProducts& products) override;
+  void expect(const HostProducts& products, double host_seconds) override;
   void note_host_time(const HostProducts& products, double seconds) override;
   void wait_for_job() override;
   void do_job() override;

@@ -27,6 +27,7 @@ constinit std::atomic<bool> has_started = false;
 constinit std::atomic<HostHandling> hindrance = HostHandling::served;  ///< That value stands for none.
 constinit std::atomic<Offload*> the_offload = nullptr;
 constinit HostProducts first_call;
+constinit double first_calls_seconds = 0;
 constinit bool is_forced_offload = false;
 constinit sem_t has_loaded{};
 
@@ -54,7 +55,7 @@ void* work_in_background(void* /*argument*/) {
   pthread_mutex_lock(&at_work);
   Offload* offload = the_offload = load_offload();
   if (offload == nullptr) hindrance = HostHandling::failed;
-  if (offload != nullptr && !is_forced_offload) offload->expect(first_call);
+  if (offload != nullptr && !is_forced_offload) offload->expect(first_call, first_calls_seconds);
   sem_post(&has_loaded);
   while (offload != nullptr) {
     if (why_no_background()) offload->stop();
@@ -103,9 +104,10 @@ void after_fork_in_child() { hindrance = HostHandling::forked; }
 
 }  // namespace
 
-void start_background(const HostProducts& first, bool is_forced) {
+void start_background(const HostProducts& first, double host_seconds, bool is_forced) {
   if (has_started.exchange(true)) return;
   first_call = first;
+  first_calls_seconds = host_seconds;
   is_forced_offload = is_forced;
   // Signals must reach the program's own threads. All that the new one starts inherit its mask.
   sigset_t all;

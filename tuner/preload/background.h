@@ -8,8 +8,9 @@
 
 namespace gemmtune {
 
-/// Starts the thread, unless it has been started. `first` is the call that it is started for.
-void start_background(const HostProducts& first, bool is_forced);
+/// Starts the thread, unless it has been started. `first` is the call that it is started for, and `host_seconds` is
+/// as for Offload::expect().
+void start_background(const HostProducts& first, double host_seconds, bool is_forced);
 
 /// Null until the thread has loaded libgemmtune, and if it could not.
 Offload* loaded_offload();

@@ -98,8 +98,8 @@ std::optional<HostHandling> why_stays(const HostProducts& products) {
 
 HostOutcome offer(const HostCall& call, const HostProducts& products) {
   const bool is_forced = mode() == Mode::always;
+  const double expected = latest_rate_for(products) * products.flops();
   if (!is_forced) {
-    const double expected = latest_rate_for(products) * products.flops();
     if (expected > 0 && expected < least_device_seconds(products)) return {HostHandling::too_small};
     if (savable_nanoseconds < kNanosecondsWorthOpening) return {HostHandling::too_early};
   }
@@ -111,7 +111,7 @@ HostOutcome offer(const HostCall& call, const HostProducts& products) {
   const int error = errno;
   int cancellation = 0;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-  start_background(products, is_forced);
+  start_background(products, expected, is_forced);
   Offload* offload = is_forced ? awaited_offload() : loaded_offload();
   const HostOutcome outcome = offload != nullptr ? offload->serve(products, gemm)
                                                  : HostOutcome{why_no_background().value_or(HostHandling::not_ready)};

@@ -68,8 +68,8 @@ struct OffloadSettings {
 class Offload {
  public:
   virtual HostOutcome serve(const HostProducts& products, HostGemm host) = 0;
-  /// Gets the device ready for products like these.
-  virtual void expect(const HostProducts& products) = 0;
+  /// Gets the device ready for products like these, which have taken the host so long; 0 if that is unknown.
+  virtual void expect(const HostProducts& products, double host_seconds) = 0;
   virtual void note_host_time(const HostProducts& products, double seconds) = 0;
 
   virtual void wait_for_job() = 0;
