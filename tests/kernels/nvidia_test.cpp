@@ -59,6 +59,12 @@ TEST(Nvidia, MmaIsRightOnOddShapes) {
   expect_right(folder, "mma", "fp16|bf16|tf32|fp64", 8);
 }
 
+TEST(Nvidia, MatrixIsRightOnOddShapes) {
+  const Folder folder;
+  if (!has_card(folder, "mma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 8.0 or later";
+  expect_right(folder, "matrix", "fp16|bf16|int8", 6, kWholeShapes);
+}
+
 TEST(Nvidia, MmaIsRightWithAmperesFp64Shape) {
   const Folder folder;
   if (!has_card(folder, "mma")) GTEST_SKIP() << "needs an NVIDIA GPU of compute capability 8.0 or later";

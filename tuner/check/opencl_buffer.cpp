@@ -23,7 +23,8 @@ class OpenClBuffer : public Buffer {
 
   void poison() override {
     failing_as(Status::launch_failed, [&] {
-      commands_.enqueueFillBuffer(whole_, cl_uint{kPoison} * 0x01010101U, start_, size_);
+      for (const cl_buffer_region& piece : fillable_pieces({start_, size_}))
+        commands_.enqueueFillBuffer(whole_, cl_uint{kPoison} * 0x01010101U, piece.origin, piece.size);
       commands_.finish();
     });
   }

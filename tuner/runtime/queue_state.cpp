@@ -186,9 +186,11 @@ Gemm QueueState::with_zero_inputs(Gemm problem, PerOperand<Location>& locations)
   for (const std::size_t i : {kA, kB}) {
     const auto bytes = static_cast<std::size_t>(operands[i].bytes());
     const cl::Buffer zeros = scratch_.at(i, bytes);
-    enqueue(false, [&](auto* waits, auto* ends) {
-      queue_.commands.enqueueFillBuffer(zeros, cl_uchar{0}, 0, bytes, waits, ends);
-    });
+    for (const cl_buffer_region& piece : fillable_pieces({0, bytes})) {
+      enqueue(false, [&](auto* waits, auto* ends) {
+        queue_.commands.enqueueFillBuffer(zeros, cl_uchar{0}, piece.origin, piece.size, waits, ends);
+      });
+    }
     locations[i] = {zeros()};
   }
   return problem;

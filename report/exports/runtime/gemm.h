@@ -194,18 +194,28 @@ static inline cl_int gt3_prepare(gt3_kernels* kernels, const gt3_kernel* kernel,
   return gt3_equip(&kernels->space, kernels->plan, kernel, f);
 }
 
+/* In pieces, because NVIDIA's driver hangs or faults on a fill of 2^31 patterns. */
+static inline cl_int gt3_clear(cl_command_queue queue, cl_mem buffer, size_t bytes) {
+  const unsigned char zero = 0;
+  const size_t most = (size_t)1 << 30;
+  for (size_t done = 0; done < bytes; done += most) {
+    const size_t piece = bytes - done < most ? bytes - done : most;
+    GT3_TRY(clEnqueueFillBuffer(queue, buffer, &zero, 1, done, piece, 0, NULL, NULL));
+  }
+  return CL_SUCCESS;
+}
+
 /* Enqueues the copies and the launches. Release the handles even if this fails. */
 static inline cl_int gt3_run(gt3_kernels* kernels, const gt3_program* built, const gt3_call* call, const gt3_facts* f,
                              const gt3_operand operands[GT3_OPERANDS], cl_mem handles[GT3_OPERANDS]) {
   cl_command_queue queue = kernels->space.queue;
-  const unsigned char zero = 0;
   if (call->wait_count > 0) GT3_TRY(clEnqueueBarrierWithWaitList(queue, call->wait_count, call->wait_list, NULL));
   for (int i = 0; i < gt3_operand_count(f); ++i) {
     const gt3_operand* one = &operands[i];
     const gt3_layout layout = gt3_layout_of(f, i);
     const size_t bytes = (size_t)gt3_bytes(one->format, gt3_padded_extent(layout));
     GT3_TRY(gt3_handle(&kernels->space, one, i, bytes, &handles[i]));
-    if (one->buffer == NULL) GT3_TRY(clEnqueueFillBuffer(queue, handles[i], &zero, 1, 0, bytes, 0, NULL, NULL));
+    if (one->buffer == NULL) GT3_TRY(gt3_clear(queue, handles[i], bytes));
     if (one->is_copied && (i != GT3_C || f->beta != 0)) GT3_TRY(gt3_copy(queue, one, handles[i], layout, 0));
   }
   if (!operands[GT3_C].is_copied) return gt3_enqueue(&kernels->space, kernels->plan, built, handles, call->event);
