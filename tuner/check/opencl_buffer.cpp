@@ -1,5 +1,7 @@
 #include "tuner/check/opencl_buffer.h"
 
+#include "tuner/opencl/fill.h"
+
 namespace gemmtune {
 namespace {
 
@@ -23,8 +25,7 @@ class OpenClBuffer : public Buffer {
 
   void poison() override {
     failing_as(Status::launch_failed, [&] {
-      for (const cl_buffer_region& piece : fillable_pieces({start_, size_}))
-        commands_.enqueueFillBuffer(whole_, cl_uint{kPoison} * 0x01010101U, piece.origin, piece.size);
+      enqueue_fill(commands_, whole_, cl_uint{kPoison} * 0x01010101U, {start_, size_});
       commands_.finish();
     });
   }

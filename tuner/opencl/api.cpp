@@ -39,12 +39,4 @@ std::string describe(const cl::Error& error) {
   return fmt::format("{} gave {} ({})", error.what(), name != names.end() ? name->second : "an error", error.err());
 }
 
-std::vector<cl_buffer_region> fillable_pieces(cl_buffer_region whole) {
-  constexpr std::size_t kMostBytes = 1 << 30;
-  std::vector<cl_buffer_region> pieces;
-  for (std::size_t done = 0; done < whole.size; done += kMostBytes)
-    pieces.push_back({whole.origin + done, std::min(kMostBytes, whole.size - done)});
-  return pieces;
-}
-
 }  // namespace gemmtune

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "tuner/opencl/fill.h"
+
 namespace gemmtune {
 namespace {
 
@@ -186,11 +188,9 @@ Gemm QueueState::with_zero_inputs(Gemm problem, PerOperand<Location>& locations)
   for (const std::size_t i : {kA, kB}) {
     const auto bytes = static_cast<std::size_t>(operands[i].bytes());
     const cl::Buffer zeros = scratch_.at(i, bytes);
-    for (const cl_buffer_region& piece : fillable_pieces({0, bytes})) {
-      enqueue(false, [&](auto* waits, auto* ends) {
-        queue_.commands.enqueueFillBuffer(zeros, cl_uchar{0}, piece.origin, piece.size, waits, ends);
-      });
-    }
+    enqueue(false, [&](auto* waits, auto* ends) {
+      enqueue_fill(queue_.commands, zeros, cl_uchar{0}, {0, bytes}, waits, ends);
+    });
     locations[i] = {zeros()};
   }
   return problem;

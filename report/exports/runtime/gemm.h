@@ -194,13 +194,14 @@ static inline cl_int gt3_prepare(gt3_kernels* kernels, const gt3_kernel* kernel,
   return gt3_equip(&kernels->space, kernels->plan, kernel, f);
 }
 
-/* In pieces, because NVIDIA's driver hangs or faults on a fill of 2^31 patterns. */
+/* NVIDIA's driver hangs or faults if a fill reaches a buffer's pattern number 2^31, so the rest is copied. */
 static inline cl_int gt3_clear(cl_command_queue queue, cl_mem buffer, size_t bytes) {
   const unsigned char zero = 0;
-  const size_t most = (size_t)1 << 30;
-  for (size_t done = 0; done < bytes; done += most) {
-    const size_t piece = bytes - done < most ? bytes - done : most;
-    GT3_TRY(clEnqueueFillBuffer(queue, buffer, &zero, 1, done, piece, 0, NULL, NULL));
+  const size_t filled = bytes < 2000000000 ? bytes : 2000000000;
+  GT3_TRY(clEnqueueFillBuffer(queue, buffer, &zero, 1, 0, filled, 0, NULL, NULL));
+  for (size_t done = filled; done < bytes; done += filled) {
+    const size_t piece = bytes - done < filled ? bytes - done : filled;
+    GT3_TRY(clEnqueueCopyBuffer(queue, buffer, buffer, 0, done, piece, 0, NULL, NULL));
   }
   return CL_SUCCESS;
 }
