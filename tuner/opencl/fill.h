@@ -15,6 +15,10 @@ template <typename Pattern, std::size_t kMostPatterns = kMostFilledPatterns>
 void enqueue_fill(const cl::CommandQueue& commands, const cl::Buffer& buffer, Pattern pattern, cl_buffer_region region,
                   const std::vector<cl::Event>* waits = nullptr, cl::Event* ends = nullptr) {
   const std::size_t filled = std::min(region.size, kMostPatterns * sizeof pattern);
+  if (filled == region.size) {
+    commands.enqueueFillBuffer(buffer, pattern, region.origin, filled, waits, ends);
+    return;
+  }
   cl::Event last;
   commands.enqueueFillBuffer(buffer, pattern, region.origin, filled, waits, &last);
   for (std::size_t done = filled; done < region.size; done += filled) {
